@@ -1,0 +1,119 @@
+#include <optional>
+
+#include "bindings.hpp"
+
+namespace semgp::python {
+namespace {
+
+using namespace py::literals;
+
+// What a callback gets. Its numbers outlive the call; its access to the population does not.
+struct ProgressHandle : Progress {};
+
+// An exception from a callback or a signal handler stops the fit, and is handed back beside the
+// result, so that Ctrl-C loses nothing.
+class Hooks {
+ public:
+  void attach(Control& control, const py::object& callback) {
+    control.interrupted = [this] {
+      return stops([] {
+        if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+        return false;
+      });
+    };
+    control.warn = [this](const std::string& message) { warnings.push_back(message); };
+    if (callback.is_none()) return;
+    control.callback = [this, &callback](const Progress& progress) {
+      const auto handle = std::make_shared<ProgressHandle>(ProgressHandle{progress});
+      const bool stop = stops([&] { return static_cast<bool>(py::bool_(callback(handle))); });
+      handle->population = nullptr;
+      return stop;
+    };
+  }
+
+  py::object raised = py::none();
+  std::vector<std::string> warnings;
+
+ private:
+  template <class Call>
+  bool stops(Call call) {
+    const py::gil_scoped_acquire locked;
+    try {
+      return call();
+    } catch (const py::error_already_set& error) {
+      raised = error.value();
+      if (error.trace()) PyException_SetTraceback(raised.ptr(), error.trace().ptr());
+      return true;
+    }
+  }
+};
+
+py::dict dictionary_of(Result result, const Hooks& hooks) {
+  py::dict history;
+  for (auto& [name, series] : result.history) history[name.c_str()] = array_of(std::move(series));
+  py::list front;
+  for (const FrontPoint& point : result.front) front.append(py::make_tuple(point.model, point.train_error));
+  return py::dict("model"_a = result.model, "semantics"_a = array_of(std::move(result.semantics)),
+                  "history"_a = history, "mdd"_a = array_of(std::move(result.mdd)),
+                  "mutation_changes"_a = array_of(std::move(result.mutation_changes)),
+                  "evolved_rows"_a = result.evolved_rows, "front"_a = front, "state"_a = py::bytes(result.state), "raised"_a = hooks.raised,
+                  "warnings"_a = hooks.warnings);
+}
+
+py::dict run_fit(const std::string& method, const py::dict& values, const Matrix& inputs,
+                 const Vector& target, const std::optional<Vector>& weights,
+                 const std::optional<std::pair<Matrix, Vector>>& eval_set,
+                 std::vector<std::string> feature_names, std::optional<std::uint64_t> seed,
+                 std::size_t threads, std::optional<double> max_time, const py::object& callback,
+                 std::string checkpoint, double checkpoint_every, bool keep_state,
+                 const py::bytes& resume) {
+  const Settings settings = settings_from(method, values);
+  Data data{view_of(inputs), view_of(target)};
+  if (weights) data.weights = view_of(*weights);
+  if (eval_set) {
+    data.eval_inputs = view_of(eval_set->first);
+    data.eval_target = view_of(eval_set->second);
+  }
+  data.feature_names = std::move(feature_names);
+
+  Control control;
+  control.seed = seed;
+  control.threads = threads;
+  control.max_time = max_time;
+  control.checkpoint = std::move(checkpoint);
+  control.checkpoint_every = checkpoint_every;
+  control.keep_state = keep_state;
+  control.resume = resume;
+  Hooks hooks;
+  hooks.attach(control, callback);
+  Result result = [&] {
+    const py::gil_scoped_release unlocked;
+    return fit(settings, data, control);
+  }();
+  return dictionary_of(std::move(result), hooks);
+}
+
+}  // namespace
+
+void bind_fit(py::module_& module) {
+  py::class_<ProgressHandle, std::shared_ptr<ProgressHandle>>(
+      module, "Progress", "The state of a run after a generation, as a callback gets it.")
+      .def_readonly("generation", &Progress::generation)
+      .def_readonly("generations", &Progress::generations)
+      .def_readonly("train_error", &Progress::train_error)
+      .def_readonly("eval_error", &Progress::eval_error)
+      .def_readonly("seconds", &Progress::seconds)
+      .def_property_readonly("population", [](const ProgressHandle& progress) {
+        if (!progress.population) throw Error("the population can be read only inside the callback");
+        SharedMatrix matrix = progress.population();
+        return array_of(matrix.view, holding(std::move(matrix.owner)));
+      });
+
+  module.def("fit", run_fit, "method"_a, "settings"_a, "X"_a, "y"_a, py::kw_only(),
+             "weights"_a = py::none(), "eval_set"_a = py::none(), "feature_names"_a = py::list(),
+             "seed"_a = py::none(), "threads"_a = 0, "max_time"_a = py::none(),
+             "callback"_a = py::none(), "checkpoint"_a = py::bytes(), "checkpoint_every"_a = 60.0,
+             "keep_state"_a = false, "resume"_a = py::bytes());
+}
+
+}  // namespace semgp::python

@@ -1,0 +1,139 @@
+// Settings to and from dictionaries.
+#include <algorithm>
+#include <type_traits>
+
+#include "bindings.hpp"
+#include "semgp/detail/fields.hpp"
+
+namespace semgp::python {
+namespace {
+
+// Each `read` throws this with what it expected.
+struct Expected {
+  std::string what;
+};
+
+bool is_instance(const py::handle& value, const char* module, const char* type) {
+  return py::isinstance(value, py::module_::import(module).attr(type));
+}
+
+void read(const py::handle& value, bool& out) {
+  if (!py::isinstance<py::bool_>(value) && !is_instance(value, "numpy", "bool_")) {
+    throw Expected{"True or False"};
+  }
+  out = value.cast<bool>();
+}
+
+void read(const py::handle& value, double& out) {
+  if (!is_instance(value, "numbers", "Real")) throw Expected{"a number"};
+  out = value.cast<double>();
+}
+
+void read(const py::handle& value, std::size_t& out) {
+  if (!is_instance(value, "numbers", "Integral") || value < py::int_(0) ||
+      value > py::int_(SIZE_MAX)) {
+    throw Expected{"a whole number that is not negative"};
+  }
+  out = value.cast<std::size_t>();
+}
+
+template <class Enum, class = std::enable_if_t<std::is_enum_v<Enum>>>
+void read(const py::handle& value, Enum& out) {
+  const detail::Names names = detail::names_of(out);
+  const auto found = std::find(names.begin(), names.end(), py::str(value).cast<std::string>());
+  if (found == names.end()) throw Expected{"one of " + py::repr(py::cast(names)).cast<std::string>()};
+  out = static_cast<Enum>(found - names.begin());
+}
+
+template <class Value>
+void read(const py::handle& value, std::vector<Value>& out) {
+  if (py::isinstance<py::str>(value) || !py::isinstance<py::sequence>(value)) throw Expected{"a list"};
+  out.clear();
+  try {
+    for (const py::handle item : value) read(item, out.emplace_back());
+  } catch (const Expected& expected) {
+    throw Expected{"a list whose items are each " + expected.what};
+  }
+}
+
+void read(const py::handle& value, std::pair<double, double>& out) {
+  std::vector<double> ends;
+  read(value, ends);
+  if (ends.size() != 2) throw Expected{"a pair of numbers"};
+  out = {ends[0], ends[1]};
+}
+
+template <class Value>
+void read(const py::handle& value, std::optional<Value>& out) {
+  out.reset();
+  if (!value.is_none()) read(value, out.emplace());
+}
+
+template <class Value>
+py::object written(const Value& value) {
+  if constexpr (std::is_enum_v<Value>) {
+    return py::str(detail::names_of(value)[static_cast<std::size_t>(value)]);
+  } else {
+    return py::cast(value);
+  }
+}
+
+template <class Value>
+py::object written(const std::vector<Value>& values) {
+  py::list items;
+  for (const Value& value : values) items.append(written(value));
+  return py::tuple(items);
+}
+
+Settings defaults_of(const std::string& method) {
+  const Settings all[] = {GsgpSettings{}, RvmSettings{},     GpSettings{},
+                          SlimSettings{}, BoostedSettings{}, KnnSettings{}};
+  for (const Settings& settings : all) {
+    if (detail::method_names()[settings.index()] == method) return settings;
+  }
+  throw Error("there is no method '" + method + "'");
+}
+
+py::dict dictionary_of(const Settings& settings) {
+  py::dict values;
+  const auto add = [&](const char* name, const auto& value) { values[name] = written(value); };
+  std::visit([&](const auto& chosen) { detail::for_each_field(chosen, add); }, settings);
+  return values;
+}
+
+}  // namespace
+
+Settings settings_from(const std::string& method, const py::dict& values) {
+  Settings settings = defaults_of(method);
+  const auto take = [&](const char* name, auto& field) {
+    try {
+      read(values[name], field);
+    } catch (const Expected& expected) {
+      throw Error(std::string(name) + " must be " + expected.what + ", got " +
+                  py::repr(values[name]).cast<std::string>());
+    }
+  };
+  std::visit([&](auto& chosen) { detail::for_each_field(chosen, take); }, settings);
+  if (auto* gsgp = std::get_if<GsgpSettings>(&settings)) {
+    const py::object custom = values["custom_operator"];
+    if (!custom.is_none()) {
+      if (!PyCallable_Check(custom.ptr())) throw Error("custom_operator must be callable");
+      gsgp->custom_operator = operator_from(custom);
+    }
+  }
+  return settings;
+}
+
+void bind_settings(py::module_& module) {
+  module.def("defaults", [](const std::string& method) { return dictionary_of(defaults_of(method)); });
+  module.def("validate", [](const std::string& method, const py::dict& values) {
+    validate(settings_from(method, values));
+  });
+  module.def("preset_names", preset_names);
+  module.def("preset", [](const std::string& name) {
+    const Settings settings = preset(name);
+    return py::make_tuple(detail::method_names()[settings.index()], dictionary_of(settings));
+  });
+}
+
+}  // namespace semgp::python

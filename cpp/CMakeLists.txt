@@ -1,0 +1,80 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+# No version: Eigen 5 rejects a request for 3.4. The suffix is where pip's cmeel-eigen puts it.
+find_package(Eigen3 REQUIRED NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
+find_package(nanoflann QUIET)
+
+# What the engine's own sources need, and its tests too.
+add_library(semgp_internal INTERFACE)
+target_include_directories(semgp_internal INTERFACE include src)
+target_link_libraries(semgp_internal INTERFACE Eigen3::Eigen OpenMP::OpenMP_CXX Threads::Threads)
+# Contraction would let the compiler round one formula differently in two places.
+target_compile_options(semgp_internal INTERFACE -ffp-contract=off -fno-math-errno)
+target_compile_definitions(semgp_internal INTERFACE EIGEN_DONT_PARALLELIZE)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "kernels/loops.cpp$")
+add_library(semgp_objects OBJECT ${sources})
+target_link_libraries(semgp_objects PRIVATE semgp_internal)
+set_property(SOURCE src/methods/fit.cpp PROPERTY COMPILE_DEFINITIONS SEMGP_VERSION="${PROJECT_VERSION}")
+set(objects $<TARGET_OBJECTS:semgp_objects>)
+
+if(nanoflann_FOUND)
+  target_link_libraries(semgp_objects PRIVATE nanoflann::nanoflann)
+  target_compile_definitions(semgp_objects PRIVATE SEMGP_NANOFLANN)
+elseif(SEMGP_REQUIRE_NANOFLANN)
+  message(FATAL_ERROR "nanoflann was not found")
+else()
+  message(WARNING "nanoflann was not found: neighbours will be searched by brute force alone. "
+                  "The answers are the same, but come more slowly on long, narrow data.")
+endif()
+
+macro(add_kernels name)
+  add_library(semgp_${name} OBJECT src/kernels/loops.cpp)
+  target_link_libraries(semgp_${name} PRIVATE semgp_internal)
+  target_compile_options(semgp_${name} PRIVATE -O3 -DSEMGP_SET=${name} ${ARGN})
+  # Lets GCC interleave the independent packs of an unrolled loop.
+  target_compile_options(semgp_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fschedule-insns -fsched-pressure>)
+  list(APPEND objects $<TARGET_OBJECTS:semgp_${name}>)
+endmacro()
+add_kernels(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  add_kernels(avx2 -DSEMGP_AVX2 -mavx2 -mfma -mtune=skylake)
+  add_kernels(avx512 -DSEMGP_AVX512 -mavx512f -mavx512dq -mfma -mtune=skylake-avx512)
+  target_compile_definitions(semgp_objects PRIVATE SEMGP_X86_KERNELS)
+endif()
+set(SEMGP_OBJECTS ${objects} PARENT_SCOPE)
+
+add_library(semgp ${objects})
+add_library(semgp::semgp ALIAS semgp)
+target_compile_features(semgp PUBLIC cxx_std_17)
+target_include_directories(semgp PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(semgp PRIVATE OpenMP::OpenMP_CXX Threads::Threads)
+# The settings are plain structs, so a release that adds one changes the binary interface.
+set_target_properties(semgp PROPERTIES VERSION ${PROJECT_VERSION}
+                                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+add_executable(semgp-gsgp apps/semgp_gsgp.cpp)
+target_link_libraries(semgp-gsgp PRIVATE semgp::semgp)
+
+if(SKBUILD)
+  install(TARGETS semgp-gsgp DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  return()
+endif()
+
+set(origin $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+set_property(TARGET semgp-gsgp APPEND PROPERTY INSTALL_RPATH ${origin}/../${CMAKE_INSTALL_LIBDIR})
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/semgp)
+install(TARGETS semgp EXPORT semgpTargets)
+install(TARGETS semgp-gsgp)
+install(DIRECTORY include/semgp TYPE INCLUDE)
+install(EXPORT semgpTargets NAMESPACE semgp:: DESTINATION ${package_dir})
+configure_package_config_file(cmake/semgpConfig.cmake.in semgpConfig.cmake
+                              INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(semgpConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/semgpConfig.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/semgpConfigVersion.cmake DESTINATION ${package_dir})

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace semgp {
+
+/// A borrowed run of numbers.
+struct VectorView {
+  VectorView() = default;
+  VectorView(const double* first, std::size_t count) : data(first), size(count) {}
+  VectorView(const std::vector<double>& values) : data(values.data()), size(values.size()) {}
+
+  double operator[](std::size_t i) const { return data[i]; }
+  const double* begin() const { return data; }
+  const double* end() const { return data + size; }
+
+  const double* data = nullptr;
+  std::size_t size = 0;
+};
+
+/// A borrowed table. Strides count doubles, and may be negative.
+struct MatrixView {
+  static MatrixView row_major(const double* data, std::size_t rows, std::size_t columns) {
+    return {data, rows, columns, static_cast<std::ptrdiff_t>(columns), 1};
+  }
+  static MatrixView column_major(const double* data, std::size_t rows, std::size_t columns) {
+    return {data, rows, columns, 1, static_cast<std::ptrdiff_t>(rows)};
+  }
+
+  const double& operator()(std::size_t row, std::size_t column) const {
+    return data[static_cast<std::ptrdiff_t>(row) * row_stride +
+                static_cast<std::ptrdiff_t>(column) * column_stride];
+  }
+
+  const double* data = nullptr;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::ptrdiff_t row_stride = 0;
+  std::ptrdiff_t column_stride = 0;
+};
+
+/// What a fit learns from. The memory is the caller's, and is read only during the call.
+struct Data {
+  MatrixView inputs;
+  VectorView target;
+  VectorView weights = {};      ///< Optional. A row of weight 0 is left out altogether.
+  MatrixView eval_inputs = {};  ///< Optional rows whose error is reported, and never selected on.
+  VectorView eval_target = {};
+  std::vector<std::string> feature_names = {};  ///< Optional, UTF-8. The model keeps them.
+};
+
+}  // namespace semgp

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "semgp/data.hpp"
+#include "semgp/error.hpp"
+#include "semgp/model.hpp"
+#include "semgp/settings.hpp"
+
+namespace semgp {
+
+/// A view of the engine's own memory, which the engine leaves alone while `owner` is held.
+struct SharedMatrix {
+  MatrixView view;
+  std::shared_ptr<const void> owner;
+};
+
+/// The state of a run after a generation. Generation 0 is the initial population.
+struct Progress {
+  std::size_t generation = 0;
+  std::size_t generations = 0;  ///< where the run ends, at the latest
+  double train_error = 0;
+  std::optional<double> eval_error;
+  double seconds = 0;
+  /// The population's semantics, a row for each individual. Call it inside the callback only.
+  std::function<SharedMatrix()> population;
+};
+
+/// How a fit runs. Only the seed changes the model that a given generation holds.
+struct Control {
+  std::optional<std::uint64_t> seed;  ///< if empty: that of the resumed run, or a random one
+  std::size_t threads = 0;            ///< 0 means all that are allowed
+  std::optional<double> max_time;     ///< in seconds
+
+  /// Called after each generation on the calling thread. Return true to stop.
+  std::function<bool(const Progress&)> callback;
+  /// Polled on the calling thread about 20 times a second, inside generations too.
+  /// Return true to stop at once.
+  std::function<bool()> interrupted;
+  std::function<void(const std::string&)> warn;
+
+  /// A file that is written now and then, and at the end. If it exists, the run resumes from it.
+  std::string checkpoint;
+  double checkpoint_every = 60;  ///< in seconds
+
+  bool keep_state = false;  ///< fills Result::state
+  std::string_view resume;  ///< the Result::state of a run to continue
+};
+
+/// An operator throws this to end the fit, which then returns the best model so far.
+struct SEMGP_API StopFit {};
+
+/// The best formula found of its size.
+struct FrontPoint {
+  Model model;
+  double train_error;
+};
+
+struct Result {
+  Model model;
+  std::vector<double> semantics = {};  ///< the winner's output on each training row
+  /// "train_error" and, with eval rows, "eval_error": a value for each generation, from 0.
+  std::map<std::string, std::vector<double>> history = {};
+  /// Diagnostics, row-major, with a column for each training row of positive weight:
+  std::vector<double> mdd = {};               ///< a row for each generation
+  std::vector<double> mutation_changes = {};  ///< a row for each mutation
+  std::size_t evolved_rows = 0;               ///< the count of those columns
+
+  std::vector<FrontPoint> front = {};  ///< SLIM only, smallest first
+  std::string state = {};  ///< empty unless asked for, or if the last generation was cut short
+};
+
+SEMGP_API Result fit(const Settings& settings, const Data& data, const Control& control = {});
+
+/// Throws if `fit` would refuse these settings on any data.
+SEMGP_API void validate(const Settings& settings);
+
+}  // namespace semgp

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "semgp/data.hpp"
+#include "semgp/detail/token.hpp"
+#include "semgp/error.hpp"
+
+namespace semgp {
+
+namespace detail {
+struct ModelData;
+}
+
+/// A fitted model. It is immutable and cheap to copy, and owns all that it needs.
+/// Every method may be called from many threads at once, and inside an OpenMP region.
+class SEMGP_API Model {
+ public:
+  static Model load(const std::string& path);
+  static Model from_bytes(std::string_view bytes);
+  void save(const std::string& path) const;  ///< atomically
+  std::string to_bytes() const;
+
+  /// One row, whose values lie `stride` doubles apart. It runs on the calling thread.
+  double predict_row(const double* row, std::ptrdiff_t stride = 1) const;
+  /// Writes a value for each row to `out`. `threads` 0 means all that are allowed.
+  void predict(const MatrixView& rows, double* out, std::size_t threads = 0) const;
+  std::vector<double> predict(const MatrixView& rows, std::size_t threads = 0) const;
+
+  const std::string& method() const;    ///< gsgp, rvm, gp, slim, boosted or knn
+  const std::string& settings() const;  ///< those of the fit, as a JSON object
+  std::size_t feature_count() const;
+  const std::vector<std::string>& feature_names() const;  ///< empty if the fit had none
+  std::vector<std::size_t> used_features() const;
+
+  /// The nodes of the expression as it is stored, with shared parts counted once.
+  std::size_t node_count() const;
+  /// The nodes of the flat formula in SymPy's terms. The count stops at 10^18.
+  std::uint64_t formula_size() const;
+
+  /// k, or 0 for a model that is an expression alone.
+  std::size_t neighbor_count() const;
+  /// The same neighbour model with another k.
+  Model with_neighbors(std::size_t k) const;
+  /// The rows that a neighbour model keeps. The view lives as long as the model.
+  MatrixView training_rows() const;
+
+  /// For the engine and its bindings.
+  explicit Model(std::shared_ptr<const detail::ModelData> data);
+  const detail::Graph& graph() const;
+  const detail::Scaling& scaling() const;
+
+ private:
+  std::shared_ptr<const detail::ModelData> data_;
+};
+
+}  // namespace semgp

@@ -1,0 +1,60 @@
+// The interface for operators of your own.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "semgp/data.hpp"
+#include "semgp/detail/token.hpp"
+#include "semgp/error.hpp"
+
+namespace semgp {
+
+/// A formula for an offspring, in terms of parents, inputs, random trees and numbers.
+class SEMGP_API Recipe {
+ public:
+  Recipe(double constant);  // implicit, so that `0.5 * parent` reads as it should
+
+  /// For the engine and its bindings.
+  explicit Recipe(detail::Program program);
+  const detail::Program& program() const { return program_; }
+
+ private:
+  detail::Program program_;
+};
+
+SEMGP_API Recipe operator+(const Recipe& a, const Recipe& b);
+SEMGP_API Recipe operator-(const Recipe& a, const Recipe& b);
+SEMGP_API Recipe operator*(const Recipe& a, const Recipe& b);
+SEMGP_API Recipe operator/(const Recipe& a, const Recipe& b);  ///< 1 where b is 0
+SEMGP_API Recipe aq(const Recipe& a, const Recipe& b);         ///< a / sqrt(1 + b^2)
+SEMGP_API Recipe logistic(const Recipe& a);                    ///< 1 / (1 + exp(-a))
+SEMGP_API Recipe gate(const Recipe& a);                        ///< 1/2 + aq(a, a) / 2
+
+/// What an operator sees. It and its views are valid only during the call.
+/// Vectors cover the training rows of positive weight, in the target's units.
+class SEMGP_API Breeding {
+ public:
+  virtual ~Breeding() = default;
+
+  virtual std::size_t generation() const = 0;
+  virtual std::size_t population_size() const = 0;
+  virtual VectorView target() const = 0;
+  virtual VectorView semantics(std::size_t individual) const = 0;
+  virtual double error(std::size_t individual) const = 0;
+
+  /// Draws from this offspring's own stream, so that a seed gives one model.
+  virtual std::size_t select() = 0;  ///< the winner of a tournament
+  virtual double uniform() = 0;      ///< in [0, 1)
+  virtual Recipe random_tree() = 0;
+
+  virtual Recipe parent(std::size_t individual) const = 0;
+  virtual Recipe input(std::size_t column) const = 0;  ///< standardised, if the fit scales
+  virtual std::vector<double> evaluate(const Recipe& recipe) = 0;
+};
+
+/// Makes one offspring. It is called on the thread that called `fit`, one call at a time.
+using Operator = std::function<Recipe(Breeding&)>;
+
+}  // namespace semgp

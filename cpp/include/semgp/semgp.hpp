@@ -1,0 +1,11 @@
+// The whole C++ interface of semgp.
+#pragma once
+
+#include "semgp/config.hpp"
+#include "semgp/data.hpp"
+#include "semgp/error.hpp"
+#include "semgp/fit.hpp"
+#include "semgp/gsgp_cpp.hpp"
+#include "semgp/model.hpp"
+#include "semgp/recipe.hpp"
+#include "semgp/settings.hpp"

@@ -1,0 +1,174 @@
+// Training and predicting as GSGP-C++ 2.0 does.
+#include "semgp/gsgp_cpp.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "compat/formats.hpp"
+#include "evolution/loop.hpp"
+#include "methods/gsgp.hpp"
+#include "support/files.hpp"
+
+namespace semgp {
+
+using namespace detail;
+
+namespace {
+
+struct Record {
+  std::vector<Program> trees;
+  std::vector<std::vector<Event>> generations;
+  std::size_t winner = 0;
+};
+
+// GSGP, keeping what individuals.txt and trace.txt need.
+class TracedGsgp : public Gsgp {
+ public:
+  TracedGsgp(const Context& context, const GsgpSettings& settings, BreedingPlan plan,
+             Record& record)
+      : Gsgp(context, settings, std::move(plan)), record_(record) {}
+
+  void start() override {
+    Gsgp::start();
+    for (std::size_t i = 0; i < population_.size(); ++i)
+      record_.trees.push_back(population_.genome(i));
+    record_.trees.insert(record_.trees.end(), pool_.begin(), pool_.end());
+    record_.winner = best();
+  }
+
+  void step(std::size_t generation) override {
+    Gsgp::step(generation);
+    std::vector<Event>& events = record_.generations.emplace_back();
+    events.reserve(population_.size());
+    for (std::size_t i = 0; i < population_.size(); ++i) {
+      const Program& r = population_.recipe(i);
+      if (r.back().op == Op::blend) {
+        events.push_back({Event::crossover, r[0].index, r[1].index, r[2].index, 0, 0});
+      } else if (r.back().op == Op::nudge) {
+        events.push_back({Event::mutation, r[0].index, 0, r[1].index, r[2].index, r[3].value});
+      } else {
+        events.push_back(
+            {i == record_.winner ? Event::elite : Event::reproduction, r[0].index, 0, 0, 0, 0});
+      }
+    }
+    record_.winner = best();
+  }
+
+ private:
+  Record& record_;
+};
+
+// Rounded to the six digits that individuals.txt holds, so that the trees load back exactly.
+std::vector<double> draw_constants(const Configuration& configuration, std::uint64_t seed) {
+  Random random(seed, 0, 0, Purpose::constants);
+  Lines parser("", "");
+  std::vector<double> constants(configuration.constants);
+  for (double& value : constants) {
+    value =
+        parser.number(text(random.uniform(configuration.min_constant, configuration.max_constant)));
+  }
+  return constants;
+}
+
+std::string one_per_line(const std::vector<double>& values) {
+  std::string out;
+  for (const double value : values) out += text(value, '\n');
+  return out;
+}
+
+Model replayed_model(Replay replay, std::size_t features) {
+  ModelData model;
+  model.method = "gsgp";
+  model.settings = Description(preset("gsgp-cpp")).json();
+  model.features = features;
+  model.expression = std::make_shared<Expression>(std::move(replay.graph));
+  return make_model(std::move(model));
+}
+
+void predict(const Configuration& configuration, const std::string& unseen_path,
+             const Control& control) {
+  const DataFile unseen = read_unseen(Lines::from_file(unseen_path));
+  const auto trees = read_individuals(Lines::from_file("individuals.txt"), unseen.columns);
+  Replay replay = read_trace(Lines::from_file("trace.txt"), trees);
+  if (replay.generations != configuration.settings.generations && control.warn) {
+    control.warn(text("trace.txt has ", replay.generations,
+                      " generations, but configuration.ini says ",
+                      *configuration.settings.generations));
+  }
+  const Model model = replayed_model(std::move(replay), unseen.columns);
+  write_file("evaluation_on_unseen_data.txt",
+             one_per_line(model.predict(unseen.inputs(), control.threads)));
+}
+
+void train(const Configuration& configuration, const std::string& train_path,
+           const std::string& test_path, Control control) {
+  require(!train_path.empty(), "-train_file is needed unless USE_TEST_SET is 1");
+  const GsgpSettings& settings = configuration.settings;
+  const DataFile training = read_labelled(Lines::from_file(train_path));
+  const DataFile test = read_labelled(Lines::from_file(test_path));
+  require(test.columns == training.columns, test_path, ", line 1: there are ", test.columns,
+          " inputs, but ", train_path, " has ", training.columns);
+
+  BreedingPlan plan = gsgp_plan(settings);
+  plan.maximise = configuration.maximise;
+  if (configuration.load_trees) {
+    const std::string path = "individuals.txt";
+    plan.given_trees = read_individuals(Lines::from_file(path), training.columns);
+    const std::size_t wanted = settings.population_size + plan.pool_size;
+    require(plan.given_trees.size() == wanted, path, ", line ", plan.given_trees.size(),
+            ": the trees end here, but population_size + random_tree is ", wanted);
+  }
+
+  std::vector<double> milliseconds;
+  control.callback = [&, watcher = control.callback](const Progress& progress) {
+    milliseconds.push_back(1000 * progress.seconds);
+    return watcher && watcher(progress);
+  };
+  const Data data{training.inputs(), training.target, {}, test.inputs(), test.target};
+  Record record;
+  const Result result =
+      evolve(Description(settings), Problem(data, false, settings.metric), *settings.generations,
+             control, [&](const Context& context) {
+               plan.constant_pool = draw_constants(configuration, context.seed);
+               return std::make_unique<TracedGsgp>(context, settings, plan, record);
+             });
+
+  // Every file is safe on disk before any replaces an earlier one.
+  std::list<StagedFile> outputs;
+  outputs.emplace_back("fitnesstrain.txt", one_per_line(result.history.at("train_error")));
+  outputs.emplace_back("fitnesstest.txt", one_per_line(result.history.at("eval_error")));
+  outputs.emplace_back("execution_time.txt", one_per_line(milliseconds));
+  outputs.emplace_back("trace.txt", write_trace(record.generations, record.winner));
+  if (!configuration.load_trees) {
+    outputs.emplace_back("individuals.txt", write_individuals(record.trees));
+  }
+  for (StagedFile& output : outputs) output.commit();
+}
+
+}  // namespace
+
+Model import_gsgp_cpp(const std::string& individuals_path, const std::string& trace_path,
+                      std::optional<std::size_t> feature_count) {
+  const std::size_t most = feature_count.value_or(kMaxFeatures);
+  require(most >= 1 && most <= kMaxFeatures, "the input count must be between 1 and ",
+          kMaxFeatures);
+  const std::vector<Program> trees = read_individuals(Lines::from_file(individuals_path), most);
+  std::size_t named = 1;
+  for (const Program& tree : trees) {
+    for (const Token& token : tree) named = std::max<std::size_t>(named, token.index + 1);
+  }
+  return replayed_model(read_trace(Lines::from_file(trace_path), trees),
+                        feature_count.value_or(named));
+}
+
+void detail::run_gsgp_cpp(const std::string& train_path, const std::string& test_path,
+                          const Control& flags) {
+  const Configuration configuration = read_configuration(Lines::from_file("configuration.ini"));
+  Control control = flags;
+  if (!control.seed) control.seed = configuration.seed;
+  if (control.threads == 0) control.threads = configuration.threads;
+  if (configuration.predict) return predict(configuration, test_path, control);
+  train(configuration, train_path, test_path, control);
+}
+
+}  // namespace semgp

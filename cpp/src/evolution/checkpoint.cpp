@@ -1,0 +1,103 @@
+#include "evolution/checkpoint.hpp"
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace semgp::detail {
+namespace {
+
+constexpr Format kCheckpointFormat{"SEMGPRUN", "checkpoint", 1};
+
+// Only what was saved is compared, so that a setting added later doesn't strand old runs.
+void compare_settings(Reader& reader, const Description& description) {
+  const std::string method = reader.string();
+  require(method == description.method, "cannot resume: the saved run is of another method");
+  for (std::size_t count = reader.count(); count > 0; --count) {
+    const std::string name = reader.string(), value = reader.string();
+    const auto now = description.values.find(name);
+    reader.expect(now != description.values.end(), "it has an unknown setting");
+    require(name == "generations" || now->second == value, "cannot resume: ", name, " is ",
+            now->second, ", but the saved run had ", value);
+  }
+}
+
+}  // namespace
+
+std::string save_run(const Description& description, std::uint64_t fingerprint,
+                     const RunState& state, Method& method) {
+  Writer writer(kCheckpointFormat);
+  writer.string(description.method);
+  writer.integer(description.values.size());
+  for (const auto& [name, value] : description.values) {
+    writer.string(name);
+    writer.string(value);
+  }
+  writer.integer(fingerprint);
+  writer.string(kernels().name);
+  writer.integer(state.seed);
+  writer.integer(state.generation);
+  writer.integer(state.history.size());
+  for (const auto& [name, series] : state.history) {
+    writer.string(name);
+    writer.vector(series);
+  }
+  method.save(writer);
+  return std::move(writer).finish();
+}
+
+SavedRun::SavedRun(const Control& control) : control_(control), bytes_(control.resume) {
+  if (!bytes_.empty() || control.checkpoint.empty() || !file_exists(control.checkpoint)) return;
+  source_ = control.checkpoint + ": ";
+  bytes_ = file_ = read_file(control.checkpoint, kCheckpointFormat.magic);
+}
+
+template <class Action>
+auto SavedRun::naming_the_file(Action action) {
+  try {
+    return action();
+  } catch (const OutOfMemory&) {
+    throw;
+  } catch (const Error& error) {
+    fail(source_, error.what());
+  }
+}
+
+RunState SavedRun::open(const Description& description, std::uint64_t fingerprint,
+                        std::size_t generations) {
+  return naming_the_file([&] {
+    Reader& reader = reader_.emplace(kCheckpointFormat, bytes_);
+    compare_settings(reader, description);
+    require(reader.integer() == fingerprint,
+            "cannot resume: the data differs from the saved run's");
+    const std::string saved_kernels = reader.string();
+    RunState state;
+    state.seed = reader.integer();
+    require(control_.seed.value_or(state.seed) == state.seed,
+            "cannot resume: the seed differs from the saved run's, which was ", state.seed);
+    state.generation = reader.integer();
+    require(state.generation <= generations, "cannot resume: generations is ", generations,
+            ", but the saved run has already made ", state.generation);
+    for (std::size_t count = reader.count(); count > 0; --count) {
+      std::vector<double>& series = state.history[reader.string()];
+      series = reader.vector();
+      reader.expect(series.size() == state.generation + 1, "its history has the wrong length");
+    }
+    reader.expect(state.history.count("train_error") == 1, "it has no history");
+    if (saved_kernels != kernels().name && control_.warn) {
+      control_.warn(text("the saved run used the ", saved_kernels, " kernels and this one uses ",
+                         kernels().name, ", so it will not equal an unbroken run bit for bit"));
+    }
+    return state;
+  });
+}
+
+void SavedRun::load_into(Method& method) {
+  naming_the_file([&] {
+    method.load(*reader_);
+    reader_->finish();
+  });
+  reader_.reset();
+  std::string().swap(file_);
+}
+
+}  // namespace semgp::detail

@@ -1,0 +1,51 @@
+#include "evolution/description.hpp"
+
+#include <iomanip>
+
+#include "semgp/detail/fields.hpp"
+#include "support/text.hpp"
+
+namespace semgp::detail {
+namespace {
+
+template <class Value>
+std::string to_json(const Value& value) {
+  if constexpr (std::is_enum_v<Value>) {
+    return '"' + names_of(value).at(static_cast<std::size_t>(value)) + '"';
+  } else {
+    return text(std::boolalpha, std::setprecision(17), value);
+  }
+}
+
+std::string to_json(const std::pair<double, double>& range) {
+  return text("[", to_json(range.first), ", ", to_json(range.second), "]");
+}
+
+template <class Value>
+std::string to_json(const std::vector<Value>& values) {
+  std::string items;
+  for (const Value& value : values) items += (items.empty() ? "" : ", ") + to_json(value);
+  return "[" + items + "]";
+}
+
+template <class Value>
+std::string to_json(const std::optional<Value>& value) {
+  return value ? to_json(*value) : "null";
+}
+
+}  // namespace
+
+Description::Description(const Settings& settings) : method(method_names()[settings.index()]) {
+  const auto add = [this](const char* name, const auto& value) { values[name] = to_json(value); };
+  std::visit([&](const auto& chosen) { for_each_field(chosen, add); }, settings);
+}
+
+std::string Description::json() const {
+  std::string members;
+  for (const auto& [name, value] : values) {
+    members += text(members.empty() ? "\"" : ", \"", name, "\": ", value);
+  }
+  return "{" + members + "}";
+}
+
+}  // namespace semgp::detail

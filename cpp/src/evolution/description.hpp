@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "semgp/settings.hpp"
+
+namespace semgp::detail {
+
+// Settings as text: the method's name, and each setting's value in JSON.
+struct Description {
+  explicit Description(const Settings& settings);
+
+  std::string json() const;
+
+  std::string method;
+  std::map<std::string, std::string> values;
+};
+
+}  // namespace semgp::detail

@@ -1,0 +1,147 @@
+#include "evolution/loop.hpp"
+
+#include <random>
+#include <utility>
+
+#include "evolution/checkpoint.hpp"
+#include "evolution/watch.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace semgp::detail {
+namespace {
+
+class Run {
+ public:
+  Run(const Description& description, const Problem& problem, std::size_t generations,
+      const Control& control)
+      : description_(description),
+        problem_(problem),
+        generations_(generations),
+        control_(control),
+        watch_(control),
+        workers_(control.threads, [this] { watch_.abandon_if_overdue(); }) {}
+
+  Result operator()(const MethodFactory& make_method) {
+    bool whole = true;
+    try {
+      for (bool stop = begin(make_method); !stop && !finished(); stop = after_generation()) {
+        method_->step(state_.generation + 1);
+        ++state_.generation;
+      }
+    } catch (const StopFit&) {
+      whole = false;
+      watch_.armed = false;
+      if (state_.history.empty()) method_->report(state_.history);
+    }
+    if (whole) write_checkpoint();
+    std::string saved = whole && control_.keep_state ? save() : "";
+    Result result = collect();
+    result.state = std::move(saved);
+    return result;
+  }
+
+ private:
+  // Makes generation 0 or resumes. Like after_generation, it returns whether to stop.
+  bool begin(const MethodFactory& make_method) {
+    SavedRun saved(control_);
+    if (saved || control_.keep_state || !control_.checkpoint.empty()) {
+      fingerprint_ = problem_.fingerprint();
+    }
+    if (saved) {
+      state_ = saved.open(description_, fingerprint_, generations_);
+    } else {
+      state_.seed = control_.seed ? *control_.seed : std::random_device{}();
+    }
+    method_ = make_method({problem_, workers_, state_.seed, generations_});
+    watch_.armed = !saved;
+    method_->prepare();
+    if (!saved) {
+      method_->start();
+      return after_generation();
+    }
+    saved.load_into(*method_);
+    watch_.armed = true;
+    return false;
+  }
+
+  bool finished() const { return state_.generation >= generations_ || method_->converged(); }
+
+  bool after_generation() {
+    method_->report(state_.history);
+    // The first checkpoint comes at once, so that a path that cannot be written fails early.
+    if (!control_.checkpoint.empty() && watch_.seconds() >= next_checkpoint_) write_checkpoint();
+    return (control_.callback && control_.callback(progress())) || watch_.should_stop();
+  }
+
+  Progress progress() {
+    Progress now;
+    now.generation = state_.generation;
+    now.generations = generations_;
+    now.train_error = state_.history.at("train_error").back();
+    if (problem_.eval.count > 0) now.eval_error = state_.history.at("eval_error").back();
+    now.seconds = watch_.seconds();
+    now.population = [this] { return method_->share_population(); };
+    return now;
+  }
+
+  std::string save() { return save_run(description_, fingerprint_, state_, *method_); }
+
+  void write_checkpoint() {
+    if (control_.checkpoint.empty() || checkpointed_ == state_.generation) return;
+    write_file(control_.checkpoint, save());
+    checkpointed_ = state_.generation;
+    next_checkpoint_ = watch_.seconds() + control_.checkpoint_every;
+  }
+
+  Result collect() {
+    watch_.armed = false;
+    Description described = description_;
+    described.values["random_state"] = text(state_.seed);
+    const auto label = [&](ModelData& model) {
+      model.method = described.method;
+      model.settings = described.json();
+      return make_model(std::move(model));
+    };
+
+    Outcome outcome = method_->finish();
+    Result result{
+        label(outcome.model),   std::move(outcome.semantics),        std::move(state_.history),
+        std::move(outcome.mdd), std::move(outcome.mutation_changes), problem_.train.count};
+    for (Outcome::Point& point : outcome.front) {
+      result.front.push_back({label(point.model), point.train_error});
+    }
+    if (!problem_.kept.empty()) {
+      // Rows of weight 0 were never evolved, so the model speaks for them.
+      std::vector<double> all = result.model.predict(problem_.data.inputs, control_.threads);
+      for (std::size_t i = 0; i < problem_.kept.size(); ++i) {
+        all[problem_.kept[i]] = result.semantics[i];
+      }
+      result.semantics = std::move(all);
+    }
+    return result;
+  }
+
+  const Description& description_;
+  const Problem& problem_;
+  const std::size_t generations_;
+  const Control& control_;
+  Watch watch_;
+  const Workers workers_;
+  std::unique_ptr<Method> method_;
+  RunState state_;
+  std::uint64_t fingerprint_ = 0;
+  std::optional<std::size_t> checkpointed_;
+  double next_checkpoint_ = 0;
+};
+
+}  // namespace
+
+Result evolve(const Description& description, const Problem& problem, std::size_t generations,
+              const Control& control, const MethodFactory& make_method) {
+  require(control.max_time.value_or(1) > 0, "max_time must be positive");
+  require(control.checkpoint_every >= 0, "checkpoint_every must not be negative");
+  return Run(description, problem, generations, control)(make_method);
+}
+
+}  // namespace semgp::detail

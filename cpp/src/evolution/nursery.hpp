@@ -1,0 +1,63 @@
+// What the built-in operators work with.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "evolution/population.hpp"
+#include "support/random.hpp"
+#include "trees/builder.hpp"
+
+namespace semgp::detail {
+
+// One offspring's view of the run.
+struct Nursery {
+  // The winner of a tournament, drawn with replacement.
+  std::size_t select() {
+    Random draws = random;  // a copy can stay in a register
+    const std::size_t size = population.size();
+    std::size_t winner = draws.below(size);
+    double least = ranking[winner];
+    for (std::size_t round = 1; round < tournament_size; ++round) {
+      const std::size_t rival = draws.below(size);
+      winner ^= (winner ^ rival) & -static_cast<std::size_t>(ranking[rival] < least);  // no branch
+      least = std::min(least, ranking[rival]);
+    }
+    random = draws;
+    return winner;
+  }
+
+  // Appends a random tree: a fresh one, or one from the pool if there is a pool.
+  void random_tree(Program& out) {
+    if (pool.empty()) return trees.grow(random, out);
+    append(out, pool[random.below(pool.size())]);
+  }
+
+  // Appends the logistic of one. For the pool's trees that is cached.
+  void squashed_tree(Program& out) {
+    if (!pool.empty())
+      return out.push_back(reference(population.size() + random.below(pool.size())));
+    trees.grow(random, out);
+    out.push_back({Op::logistic});
+  }
+
+  Random random;
+  Population& population;
+  const double* ranking;  // lower is better
+  const Problem& problem;
+  const TreeBuilder& trees;
+  const std::vector<Program>& pool;
+  std::size_t tournament_size;
+  std::size_t generation;
+};
+
+// An operator writes the recipe of one offspring. A mutation's recipe begins with its parent.
+struct Variation {
+  enum Kind { plain, mutation, serial };  // a serial one must stay on the calling thread
+
+  std::function<void(Nursery&, Program& child)> make;
+  Kind kind = plain;
+};
+
+}  // namespace semgp::detail

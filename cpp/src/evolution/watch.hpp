@@ -1,0 +1,49 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "semgp/fit.hpp"
+
+namespace semgp::detail {
+
+// Keeps a fit's time, and decides when it must stop.
+class Watch {
+ public:
+  explicit Watch(const Control& control) : control_(control) {}
+
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+  // For between generations.
+  bool should_stop() {
+    const double now = seconds();
+    if (control_.interrupted && !interrupted_at_ && now >= next_poll_) {
+      next_poll_ = now + kPollSeconds;
+      if (control_.interrupted()) interrupted_at_ = now;
+    }
+    return interrupted_at_ || (control_.max_time && now >= *control_.max_time);
+  }
+
+  // For inside a generation. One that is cut short cannot be saved, so it gets a moment to end,
+  // and when time runs out on a run that must be saved, it gets all that it needs.
+  void abandon_if_overdue() {
+    if (!armed || !should_stop()) return;
+    const bool must_save = control_.keep_state || !control_.checkpoint.empty();
+    if (interrupted_at_ ? seconds() > *interrupted_at_ + kGraceSeconds : !must_save)
+      throw StopFit{};
+  }
+
+  bool armed = false;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr double kPollSeconds = 0.05;
+  static constexpr double kGraceSeconds = 0.2;
+
+  const Control& control_;
+  Clock::time_point start_ = Clock::now();
+  double next_poll_ = 0;
+  std::optional<double> interrupted_at_;
+};
+
+}  // namespace semgp::detail

@@ -1,0 +1,42 @@
+// Canonical GP: every individual is one tree.
+#include "evolution/breeder.hpp"
+#include "methods/methods.hpp"
+#include "operators/operators.hpp"
+
+namespace semgp::detail {
+namespace {
+
+std::size_t suffix_of(const Problem& problem) {
+  return problem.scaled ? Breeder::kScalingTokens : 0;
+}
+
+BreedingPlan plan_of(const GpSettings& s, std::size_t suffix) {
+  BreedingPlan plan;
+  plan.variations = {{s.crossover_rate, subtree_crossover(s.depth_limit, suffix)},
+                     {s.mutation_rate, subtree_mutation(s.depth_limit, suffix)}};
+  return plan;
+}
+
+class Gp : public Breeder {
+ public:
+  Gp(const Context& context, const GpSettings& settings)
+      : Breeder(context, settings, plan_of(settings, suffix_of(context.problem))),
+        depth_limit_(settings.depth_limit) {}
+
+ private:
+  bool plausible(const Lineage& node) const override {
+    const std::size_t suffix = suffix_of(problem_);
+    return node.parents.empty() && node.program.size() > suffix &&
+           depth(node.program) <= depth_limit_ + suffix / 2;
+  }
+
+  std::size_t depth_limit_;
+};
+
+}  // namespace
+
+std::unique_ptr<Method> make_method(const GpSettings& settings, const Context& context) {
+  return std::make_unique<Gp>(context, settings);
+}
+
+}  // namespace semgp::detail

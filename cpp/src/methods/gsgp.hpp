@@ -1,0 +1,25 @@
+#pragma once
+
+#include "evolution/breeder.hpp"
+#include "operators/dispersion.hpp"
+
+namespace semgp::detail {
+
+BreedingPlan gsgp_plan(const GsgpSettings& settings);
+
+class Gsgp : public Breeder {
+ public:
+  Gsgp(const Context& context, const GsgpSettings& settings, BreedingPlan plan)
+      : Breeder(context, settings, std::move(plan)),
+        dispersion_(context, settings.dispersion, settings.dispersion_decay) {}
+
+  void step(std::size_t generation) override {
+    dispersion_.apply(population_, generation);
+    Breeder::step(generation);
+  }
+
+ private:
+  Dispersion dispersion_;
+};
+
+}  // namespace semgp::detail

@@ -1,0 +1,249 @@
+// Annealed SLIM. Each chain is one individual that inflates, deflates, replaces and varies its
+// blocks, with all steps refitted after every change, under a penalty for size.
+#include <algorithm>
+#include <cmath>
+
+#include "methods/front.hpp"
+#include "methods/methods.hpp"
+#include "models/formula_size.hpp"
+#include "operators/block_sum.hpp"
+#include "support/knob.hpp"
+
+namespace semgp::detail {
+namespace {
+
+constexpr std::size_t kMostBlocks = 100;
+
+// The temperature falls in cycles, each three times as long as the last. So a run is cool soon
+// after it starts, and its course doesn't depend on how long it is going to be.
+struct Cycle {
+  explicit Cycle(std::size_t generation) {
+    for (const std::size_t next : {37u, 111u, 333u, 1000u}) {
+      if (generation > end) start = std::exchange(end, next);
+    }
+    while (generation > end) start = std::exchange(end, 3 * end);
+    progress = static_cast<double>(generation - start) / static_cast<double>(end - start);
+  }
+
+  std::size_t start = 0, end = 12;
+  double progress;
+};
+
+class AnnealedSlim : public Method {
+ public:
+  AnnealedSlim(const Context& context, const SlimSettings& settings)
+      : context_(context),
+        problem_(context.problem),
+        rows_(static_cast<double>(problem_.train.count)),
+        max_nodes_(settings.max_nodes.value_or(kHugeFormula)),
+        node_cost_(settings.size_penalty * KNOB(pnode, 1.5) / rows_),
+        input_cost_(settings.size_penalty * KNOB(pin, 1.5) *
+                    std::log(static_cast<double>(problem_.features())) / rows_),
+        // A generation is a fixed amount of work, up to a point.
+        moves_(static_cast<std::size_t>(std::clamp(KNOB(work, 2e5) / (rows_ + 300), 10.0, 200.0))),
+        space_(problem_),
+        winner_(problem_, space_),
+        semantics_(Buffer::zeros(problem_.train.count)),
+        predictions_(Buffer::zeros(problem_.eval.count)) {
+    for (std::size_t k = 0; k < settings.chains; ++k) chains_.emplace_back(problem_, space_);
+    score_winner();
+  }
+
+  void start() override {}
+  bool converged() const override { return space_.empty() || problem_.spread == 0; }
+
+  void step(std::size_t generation) override {
+    const Cycle cycle(generation);
+    const double hot = KNOB(hot, 0.01) + KNOB(hotn, 2) / rows_, cold = KNOB(cold, 0.2) / rows_;
+    const double temperature = hot * std::pow(cold / hot, cycle.progress);
+    const double cost = 3 * (rows_ + 300) * static_cast<double>(moves_ * chains_.size());
+    context_.workers.for_each(chains_.size(), cost, [&](std::size_t k, std::size_t thread) {
+      Random random(context_.seed, generation, k);
+      for (std::size_t move = 0; move < moves_; ++move) {
+        try_move(random, chains_[k], temperature);
+        context_.workers.poll(thread);
+      }
+    });
+
+    const auto [best, worst] =
+        std::minmax_element(chains_.begin(), chains_.end(),
+                            [&](const auto& a, const auto& b) { return energy(a) < energy(b); });
+    if (energy(*best) < energy(winner_) - kTie && is_finite(best->formula())) {
+      winner_.assign(best->blocks());
+      score_winner();
+    }
+    if (generation % static_cast<std::size_t>(KNOB(sel, 40)) == 0 && best != worst)
+      worst->assign(best->blocks());
+    for (const BlockSum& chain : chains_) offer(front_, chain);
+  }
+
+  void report(History& history) override {
+    history["train_error"].push_back(problem_.train_error(semantics_.data()));
+    if (problem_.eval.count == 0) return;
+    history["eval_error"].push_back(problem_.eval_error(predictions_.data()));
+  }
+
+  SharedMatrix share_population() override {
+    const std::size_t n = problem_.train.count;
+    const auto values = std::make_shared<std::vector<double>>(chains_.size() * n);
+    for (std::size_t k = 0; k < chains_.size(); ++k) {
+      evaluate(chains_[k].formula(), problem_.train, values->data() + k * n);
+    }
+    return {MatrixView::row_major(values->data(), chains_.size(), n), values};
+  }
+
+  Outcome finish() override {
+    Outcome outcome{problem_.model_frame(),
+                    {semantics_.data(), semantics_.data() + problem_.train.count}};
+    outcome.model.scaling = {};
+    outcome.model.expression = std::make_shared<Expression>(single_step(winner_.formula()));
+
+    // Deflating the winner, least useful block first, fills the small end of the front.
+    for (offer(front_, winner_); !winner_.blocks().empty(); offer(front_, winner_)) {
+      winner_.remove(weakest(winner_));
+    }
+    Front measured;
+    for (const auto& [nodes, entry] : front_.entries()) {
+      evaluate(entry.formula, problem_.train, semantics_.data());
+      measured.offer(nodes, problem_.train_error(semantics_.data()), entry.formula);
+    }
+    outcome.front = measured.points(problem_, false);
+    return outcome;
+  }
+
+  void save(Writer& writer) override {
+    const auto write = [&](const BlockSum& sum) {
+      writer.integer(sum.blocks().size());
+      for (const Block& block : sum.blocks()) space_.write(writer, block);
+    };
+    std::for_each(chains_.begin(), chains_.end(), write);
+    write(winner_);
+    front_.save(writer);
+  }
+
+  void load(Reader& reader) override {
+    const auto read = [&](BlockSum& sum) {
+      std::vector<Block> blocks(reader.index(kMostBlocks + 1));
+      for (Block& block : blocks) block = space_.read(reader);
+      sum.assign(blocks);
+    };
+    std::for_each(chains_.begin(), chains_.end(), read);
+    read(winner_);
+    front_.load(reader, problem_.features());
+    score_winner();
+  }
+
+ private:
+  static constexpr double kTie = 1e-9;  // what rounding could decide must not change the winner
+
+  static std::size_t nodes_of(const BlockSum& sum) {
+    std::size_t nodes = 2;
+    for (const Block& block : sum.blocks()) nodes += block.nodes();
+    return nodes;
+  }
+
+  static std::size_t weakest(const BlockSum& sum) {
+    std::size_t found = 0;
+    for (std::size_t slot = 1; slot < sum.blocks().size(); ++slot) {
+      if (sum.loss_without(slot) < sum.loss_without(found)) found = slot;
+    }
+    return found;
+  }
+
+  // In extreme units a step can overflow on its way back from the standardised inputs.
+  static bool is_finite(const Program& formula) {
+    return std::all_of(formula.begin(), formula.end(),
+                       [](const Token& t) { return std::isfinite(t.value); });
+  }
+
+  // Like BIC, with a price for each choice of an input, which grows with the number to choose from.
+  double price(const Block& block) const {
+    return node_cost_ * static_cast<double>(block.nodes()) +
+           input_cost_ * static_cast<double>(block.inputs());
+  }
+  double energy(const BlockSum& sum) const {
+    double total = std::log(sum.loss());
+    for (const Block& block : sum.blocks()) total += price(block);
+    return total;
+  }
+
+  void try_move(Random& random, BlockSum& chain, double temperature) const {
+    const std::vector<Block>& blocks = chain.blocks();
+    const double slack = -temperature * std::log(1 - random.uniform());
+    const auto accepts = [&](double loss, double dearer) {
+      return std::log(loss / chain.loss()) + dearer < slack;
+    };
+    const auto any = [&]() -> const Block& { return blocks[random.below(blocks.size())]; };
+
+    std::size_t slot = random.below(std::max<std::size_t>(blocks.size(), 1));
+    const double kind = random.uniform();
+    if (!blocks.empty() && kind < 0.1) {
+      if (accepts(chain.loss_without(slot), -price(blocks[slot]))) chain.remove(slot);
+      return;
+    }
+    Block block;
+    if (!blocks.empty() && kind > 0.1 + KNOB(fresh, 0.25)) {
+      block = space_.vary(random, blocks[slot], any());
+    } else {
+      // Inflate, with a new block or a variant of an old one. With no room, replace.
+      if (blocks.empty() || random.coin()) {
+        block = space_.draw(random);
+      } else {
+        block = space_.vary(random, blocks[slot], any());
+      }
+      if (nodes_of(chain) + block.nodes() <= max_nodes_ && blocks.size() < kMostBlocks) {
+        slot = blocks.size();
+      } else if (blocks.empty()) {
+        return;
+      } else if (random.coin()) {
+        slot = weakest(chain);
+      }
+    }
+    const bool replaces = slot < blocks.size();
+    if (nodes_of(chain) + block.nodes() - (replaces ? blocks[slot].nodes() : 0) > max_nodes_)
+      return;
+    if (accepts(chain.loss_with(slot, block),
+                price(block) - (replaces ? price(blocks[slot]) : 0))) {
+      chain.accept(slot, block);
+    }
+  }
+
+  void offer(Front& front, const BlockSum& sum) const {
+    const std::size_t nodes = sum.blocks().empty() ? 1 : nodes_of(sum);
+    if (!front.wants(nodes, sum.loss())) return;
+    if (const Program formula = sum.formula(); is_finite(formula))
+      front.offer(nodes, sum.loss(), formula);
+  }
+
+  void evaluate(Program formula, Rows rows, double* out) const {
+    const Scaling none;
+    rows.scaling = &none;
+    Expression(single_step(std::move(formula)))
+        .evaluate(rows, Workers(context_.workers.threads()), out);
+  }
+
+  void score_winner() {
+    evaluate(winner_.formula(), problem_.train, semantics_.data());
+    evaluate(winner_.formula(), problem_.eval, predictions_.data());
+  }
+
+  const Context context_;
+  const Problem& problem_;
+  const double rows_;
+  const std::size_t max_nodes_;
+  const double node_cost_, input_cost_;
+  const std::size_t moves_;
+  const BlockSpace space_;
+  std::vector<BlockSum> chains_;
+  BlockSum winner_;
+  Buffer semantics_, predictions_;  // the winner's, on the training and the eval rows
+  Front front_;                     // by loss, until finish measures the formulas themselves
+};
+
+}  // namespace
+
+std::unique_ptr<Method> make_annealed_slim(const SlimSettings& settings, const Context& context) {
+  return std::make_unique<AnnealedSlim>(context, settings);
+}
+
+}  // namespace semgp::detail

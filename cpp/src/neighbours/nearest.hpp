@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <utility>
+#include <vector>
+
+namespace semgp::detail {
+
+// The k best rows offered so far, by distance and then by row.
+class Nearest {
+ public:
+  explicit Nearest(std::size_t k) : k_(k) { heap_.reserve(k); }
+
+  // No row farther than this can enter.
+  double reach() const { return reach_; }
+
+  void offer(double distance, std::uint32_t row) {
+    const Entry entry{distance, row};
+    if (heap_.size() == k_) {
+      if (!(entry < heap_.front())) return;
+      std::pop_heap(heap_.begin(), heap_.end());
+      heap_.pop_back();
+    }
+    heap_.push_back(entry);
+    std::push_heap(heap_.begin(), heap_.end());
+    if (heap_.size() == k_) reach_ = heap_.front().first;
+  }
+
+  // Writes the rows, nearest first, and starts afresh.
+  void take(std::uint32_t* rows) {
+    std::sort_heap(heap_.begin(), heap_.end());
+    for (const Entry& entry : heap_) *rows++ = entry.second;
+    heap_.clear();
+    reach_ = std::numeric_limits<double>::infinity();
+  }
+
+ private:
+  using Entry = std::pair<double, std::uint32_t>;
+  std::size_t k_;
+  std::vector<Entry> heap_;
+  double reach_ = std::numeric_limits<double>::infinity();
+};
+
+}  // namespace semgp::detail

@@ -1,0 +1,142 @@
+#include "operators/block_sum.hpp"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "support/knob.hpp"
+
+namespace semgp::detail {
+namespace {
+
+constexpr double kLeastLoss = 1e-12;
+
+Eigen::Index at(std::size_t slot) { return static_cast<Eigen::Index>(slot); }
+
+}  // namespace
+
+BlockSum::BlockSum(const Problem& problem, const BlockSpace& space)
+    : problem_(problem),
+      space_(space),
+      length_(padded(problem.train.count)),
+      // Blocks that nearly cancel on the training rows don't on new ones: the ridge keeps them out.
+      ridge_(KNOB(sridge, 0.01) / static_cast<double>(problem.train.count)),
+      root_weights_(Buffer::zeros(length_)),
+      target_(Buffer::zeros(length_)),
+      scratch_(length_),
+      trial_{Buffer(length_)} {
+  const std::size_t n = problem.train.count;
+  const double norm = problem.spread * std::sqrt(static_cast<double>(n - 1));
+  for (std::size_t i = 0; i < n; ++i) {
+    root_weights_[i] = problem.weighted ? std::sqrt(problem.weights()[i]) : 1;
+    if (norm > 0) target_[i] = root_weights_[i] * (problem.target[i] - problem.mean) / norm;
+  }
+}
+
+bool BlockSum::measure(const Block& block) {
+  const Kernels& k = kernels();
+  const auto n = static_cast<double>(problem_.train.count);
+  double* values = trial_.values.data();
+  space_.evaluate(block, values, scratch_.data());
+  if (problem_.weighted) k.multiply({values, 1}, {root_weights_.data(), 1}, values, length_);
+  std::fill(values + problem_.train.count, values + length_, 0.0);
+  trial_.mean = k.dot(values, root_weights_.data(), length_) / n;
+  k.add_scaled(root_weights_.data(), -trial_.mean, values, length_);
+  const double energy = k.dot(values, values, length_);
+  // What hardly varies would need a huge step, and would blow up where it does vary.
+  const bool usable =
+      energy / n > KNOB(flat, 1e-4) + 1e-10 * trial_.mean * trial_.mean && std::isfinite(energy);
+  trial_.scale = usable ? 1 / std::sqrt(energy) : 0;
+  trial_.match = usable ? trial_.scale * k.dot(values, target_.data(), length_) : 0;
+  overlaps_.resize(at(columns_.size()));
+  for (std::size_t j = 0; j < columns_.size(); ++j) {
+    const double scale = trial_.scale * columns_[j].scale;
+    overlaps_[at(j)] = scale > 0 ? scale * k.dot(values, columns_[j].values.data(), length_) : 0;
+  }
+  return usable;
+}
+
+double BlockSum::loss_without(std::size_t slot) const {
+  return loss_ + steps_[at(slot)] * steps_[at(slot)] / inverse_(at(slot), at(slot));
+}
+
+// By the Schur complement, on the inverse with the old block's row and column taken out.
+double BlockSum::loss_with(std::size_t slot, const Block& block) {
+  constexpr double kRefused = std::numeric_limits<double>::infinity();
+  if (!measure(block)) return kRefused;
+  const bool replaces = slot < blocks_.size();
+  if (replaces) overlaps_[at(slot)] = 0;
+  solved_.noalias() = inverse_.lazyProduct(overlaps_);
+  double shared = overlaps_.dot(solved_), explained = overlaps_.dot(steps_), loss = loss_;
+  if (replaces) {
+    const double share = solved_[at(slot)] / inverse_(at(slot), at(slot));
+    shared -= share * solved_[at(slot)];
+    explained -= share * steps_[at(slot)];
+    loss = loss_without(slot);
+  }
+  const double novelty = 1 + ridge_ - shared;
+  if (!(novelty > 0)) return kRefused;
+  return std::max(kLeastLoss,
+                  loss - (trial_.match - explained) * (trial_.match - explained) / novelty);
+}
+
+void BlockSum::accept(std::size_t slot, const Block& block) {
+  const Eigen::Index old_size = at(blocks_.size());
+  if (slot == blocks_.size()) {
+    blocks_.emplace_back();
+    columns_.push_back({Buffer(length_)});
+    gram_.conservativeResize(old_size + 1, old_size + 1);
+  }
+  blocks_[slot] = block;
+  std::swap(columns_[slot], trial_);
+  gram_.col(at(slot)).head(old_size) = overlaps_;
+  gram_.row(at(slot)).head(old_size) = overlaps_.transpose();
+  gram_(at(slot), at(slot)) = 1 + ridge_;
+  refit();
+}
+
+void BlockSum::remove(std::size_t slot) {
+  const Eigen::Index last = at(blocks_.size() - 1);
+  std::swap(blocks_[slot], blocks_.back());
+  std::swap(columns_[slot], columns_.back());
+  blocks_.pop_back();
+  columns_.pop_back();
+  gram_.row(at(slot)).swap(gram_.row(last));
+  gram_.col(at(slot)).swap(gram_.col(last));
+  gram_.conservativeResize(last, last);
+  refit();
+}
+
+void BlockSum::assign(const std::vector<Block>& blocks) {
+  while (!blocks_.empty()) remove(blocks_.size() - 1);
+  for (const Block& block : blocks) {
+    measure(block);
+    accept(blocks_.size(), block);
+  }
+}
+
+void BlockSum::refit() {
+  const Eigen::Index size = gram_.rows();
+  Eigen::VectorXd matches(size);
+  for (Eigen::Index j = 0; j < size; ++j) matches[j] = columns_[static_cast<std::size_t>(j)].match;
+  inverse_.setIdentity(size, size);
+  if (size > 0) gram_.llt().solveInPlace(inverse_);
+  steps_.noalias() = inverse_.lazyProduct(matches);
+  loss_ = std::max(kLeastLoss, 1 - steps_.dot(matches));
+}
+
+Program BlockSum::formula() const {
+  const double norm = problem_.spread * std::sqrt(static_cast<double>(problem_.train.count - 1));
+  Program program{constant(problem_.mean)};
+  for (std::size_t j = 0; j < blocks_.size(); ++j) {
+    const double step = norm * steps_[at(j)] * columns_[j].scale;
+    program[0].value -= step * columns_[j].mean;
+    space_.append_to(program, blocks_[j], step);
+    program.push_back({Op::add});
+  }
+  return program;
+}
+
+}  // namespace semgp::detail

@@ -1,0 +1,61 @@
+// The binary encoding of models and checkpoints. docs/formats.md specifies it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace semgp::detail {
+
+struct Format {
+  std::string_view magic;  // eight bytes
+  const char* noun;
+  std::uint32_t version;
+};
+
+std::uint32_t crc32(std::string_view bytes);
+
+class Writer {
+ public:
+  explicit Writer(const Format& format);
+
+  void integer(std::uint64_t value);
+  void number(double value) { numbers(&value, 1); }
+  void numbers(const double* values, std::size_t count);
+  void vector(const std::vector<double>& values);
+  void string(std::string_view value);
+
+  // Adds the length and the checksum.
+  std::string finish() &&;
+
+ private:
+  std::string bytes_;
+};
+
+// Checks the frame at once. No count that it returns is larger than the bytes left could hold.
+class Reader {
+ public:
+  Reader(const Format& format, std::string_view bytes);
+
+  std::uint64_t integer();
+  std::size_t index(std::size_t limit);  // below `limit`
+  std::size_t count(std::size_t bytes_each = 1);
+  double number();
+  double finite();
+  void numbers(double* out, std::size_t count);
+  std::vector<double> vector();
+  std::string string();
+
+  void expect(bool condition, const char* otherwise) const;
+  void finish() const { expect(rest_.empty(), "it has bytes past its end"); }
+
+ private:
+  std::string_view take(std::size_t size);
+
+  const char* noun_;
+  std::string_view rest_;
+};
+
+}  // namespace semgp::detail

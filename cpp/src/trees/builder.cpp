@@ -1,0 +1,62 @@
+#include "trees/builder.hpp"
+
+#include <algorithm>
+
+namespace semgp::detail {
+
+TreeBuilder::TreeBuilder(const PopulationSettings& settings, std::size_t features,
+                         std::vector<double> constant_pool)
+    : constant_range_(settings.constant_range),
+      constant_pool_(std::move(constant_pool)),
+      features_(features),
+      min_depth_(std::min(settings.min_depth, settings.max_depth)),
+      max_depth_(settings.max_depth),
+      init_(settings.init),
+      lone_leaves_(settings.lone_leaves) {
+  const double constant_chance = !constant_pool_.empty() ? 0.3
+                                 : constant_range_       ? 1 / static_cast<double>(features + 1)
+                                                         : 0;
+  input_odds_ = static_cast<std::uint64_t>((1 - constant_chance) * 0x1p32);
+  constexpr Op kOps[] = {Op::add, Op::subtract, Op::multiply, Op::divide, Op::aq};
+  for (const Function function : settings.functions) {
+    kinds_.push_back(kOps[static_cast<std::size_t>(function)]);
+  }
+}
+
+void TreeBuilder::initial(Random& random, Program& out) const {
+  if (init_ != Init::ramped) return tree(random, max_depth_, init_ == Init::full, out);
+  const std::size_t depth = min_depth_ + random.below(max_depth_ - min_depth_ + 1);
+  tree(random, depth, random.coin(), out);
+}
+
+// Made from the root down and then reversed. What a node is cannot be predicted, so the loop
+// chooses by arithmetic and not by branches.
+void TreeBuilder::tree(Random& random, std::size_t depth, bool full, Program& out) const {
+  const auto start = static_cast<std::ptrdiff_t>(out.size());
+  Random draws = random;      // a copy can stay in a register
+  std::uint32_t pending = 0;  // bit d: a node with d levels left is still to be made
+  std::size_t left = depth;
+  for (bool may_stop = !full && lone_leaves_;; may_stop = !full) {
+    const std::uint64_t bits = draws.bits();
+    const std::uint64_t pick = bits >> 32, kind = bits & 0xffffffff;
+    const std::uint32_t leaf = (left == 0) | (may_stop & kind);
+    Token& token = out.emplace_back();
+    token.op = kinds_[(1 + ((pick * (kinds_.size() - 1)) >> 32)) & (leaf - 1)];
+    token.index = static_cast<std::uint32_t>((pick * features_) >> 32) & -leaf;
+    if (leaf & (kind >= input_odds_)) token = draw_constant(Random(draws.bits(), 0, 0));
+    // After a function comes its first child, and after a leaf the deepest node still to be made.
+    pending |= ((1 - leaf) << left) >> 1;
+    if (pending == 0) break;
+    left = static_cast<std::size_t>(__builtin_ctz(pending));
+    pending ^= leaf << left;
+  }
+  random = draws;
+  std::reverse(out.begin() + start, out.end());
+}
+
+Token TreeBuilder::draw_constant(Random random) const {
+  if (!constant_pool_.empty()) return constant(constant_pool_[random.below(constant_pool_.size())]);
+  return constant(random.uniform(constant_range_->first, constant_range_->second));
+}
+
+}  // namespace semgp::detail
