@@ -42,7 +42,8 @@ inline VectorView view_of(const Vector& array) {
 // A Python object that keeps a C++ value alive.
 template <class Value>
 py::capsule holding(Value value) {
-  return py::capsule(new Value(std::move(value)), [](void* held) { delete static_cast<Value*>(held); });
+  return py::capsule(new Value(std::move(value)),
+                     [](void* held) { delete static_cast<Value*>(held); });
 }
 
 inline py::array read_only(py::array array) {

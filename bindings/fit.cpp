@@ -52,11 +52,13 @@ py::dict dictionary_of(Result result, const Hooks& hooks) {
   py::dict history;
   for (auto& [name, series] : result.history) history[name.c_str()] = array_of(std::move(series));
   py::list front;
-  for (const FrontPoint& point : result.front) front.append(py::make_tuple(point.model, point.train_error));
+  for (const FrontPoint& point : result.front)
+    front.append(py::make_tuple(point.model, point.train_error));
   return py::dict("model"_a = result.model, "semantics"_a = array_of(std::move(result.semantics)),
                   "history"_a = history, "mdd"_a = array_of(std::move(result.mdd)),
                   "mutation_changes"_a = array_of(std::move(result.mutation_changes)),
-                  "evolved_rows"_a = result.evolved_rows, "front"_a = front, "state"_a = py::bytes(result.state), "raised"_a = hooks.raised,
+                  "evolved_rows"_a = result.evolved_rows, "front"_a = front,
+                  "state"_a = py::bytes(result.state), "raised"_a = hooks.raised,
                   "warnings"_a = hooks.warnings);
 }
 
@@ -104,7 +106,8 @@ void bind_fit(py::module_& module) {
       .def_readonly("eval_error", &Progress::eval_error)
       .def_readonly("seconds", &Progress::seconds)
       .def_property_readonly("population", [](const ProgressHandle& progress) {
-        if (!progress.population) throw Error("the population can be read only inside the callback");
+        if (!progress.population)
+          throw Error("the population can be read only inside the callback");
         SharedMatrix matrix = progress.population();
         return array_of(matrix.view, holding(std::move(matrix.owner)));
       });

@@ -28,9 +28,8 @@ PYBIND11_MODULE(_core, module) {
   module.def("config", [] {
     const semgp::Config config = semgp::config();
     using namespace py::literals;
-    return py::dict("kernels"_a = config.kernels,
-                    "available_kernels"_a = config.available_kernels, "threads"_a = config.threads,
-                    "kd_tree"_a = config.kd_tree);
+    return py::dict("kernels"_a = config.kernels, "available_kernels"_a = config.available_kernels,
+                    "threads"_a = config.threads, "kd_tree"_a = config.kd_tree);
   });
   bind_settings(module);
   bind_model(module);

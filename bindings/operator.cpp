@@ -15,7 +15,9 @@ struct BreedingHandle {
   Breeding* breeding;
 };
 
-py::array copy_of(VectorView view) { return array_of(std::vector<double>(view.begin(), view.end())); }
+py::array copy_of(VectorView view) {
+  return array_of(std::vector<double>(view.begin(), view.end()));
+}
 
 }  // namespace
 
@@ -70,7 +72,8 @@ void bind_operator(py::module_& module) {
       .def("random_tree", [](Handle h) { return h->random_tree(); })
       .def("parent", [](Handle h, std::size_t i) { return h->parent(i); })
       .def("input", [](Handle h, std::size_t column) { return h->input(column); })
-      .def("evaluate", [](Handle h, const Recipe& recipe) { return array_of(h->evaluate(recipe)); });
+      .def("evaluate",
+           [](Handle h, const Recipe& recipe) { return array_of(h->evaluate(recipe)); });
 }
 
 }  // namespace semgp::python

@@ -41,13 +41,15 @@ template <class Enum, class = std::enable_if_t<std::is_enum_v<Enum>>>
 void read(const py::handle& value, Enum& out) {
   const detail::Names names = detail::names_of(out);
   const auto found = std::find(names.begin(), names.end(), py::str(value).cast<std::string>());
-  if (found == names.end()) throw Expected{"one of " + py::repr(py::cast(names)).cast<std::string>()};
+  if (found == names.end())
+    throw Expected{"one of " + py::repr(py::cast(names)).cast<std::string>()};
   out = static_cast<Enum>(found - names.begin());
 }
 
 template <class Value>
 void read(const py::handle& value, std::vector<Value>& out) {
-  if (py::isinstance<py::str>(value) || !py::isinstance<py::sequence>(value)) throw Expected{"a list"};
+  if (py::isinstance<py::str>(value) || !py::isinstance<py::sequence>(value))
+    throw Expected{"a list"};
   out.clear();
   try {
     for (const py::handle item : value) read(item, out.emplace_back());
@@ -125,7 +127,8 @@ Settings settings_from(const std::string& method, const py::dict& values) {
 }
 
 void bind_settings(py::module_& module) {
-  module.def("defaults", [](const std::string& method) { return dictionary_of(defaults_of(method)); });
+  module.def("defaults",
+             [](const std::string& method) { return dictionary_of(defaults_of(method)); });
   module.def("validate", [](const std::string& method, const py::dict& values) {
     validate(settings_from(method, values));
   });

@@ -1,0 +1,85 @@
+"""semgp bench and semgp data"""
+
+from typing import Any
+
+from .. import bench, datasets
+from .common import Arguments, add_command
+
+
+def register(commands: Any) -> None:
+    group = commands.add_parser("bench", help="run studies and report on them")
+    studies = group.add_subparsers(required=True, metavar="COMMAND")
+    add = add_command(studies, "run", run, "run what a study still lacks").add_argument
+    add("study", help=f"a TOML file, or one of: {', '.join(bench.bundled_studies())}")
+    add("--out", required=True, metavar="DIR", help="where the results go")
+    add("--repeats", type=int, metavar="N", help="in place of the study's own")
+    add("--datasets", nargs="+", metavar="NAME", help="only these")
+    add("--backend", choices=["local", "slurm", "dask"], default="local")
+    add("--jobs", type=int, metavar="N", help="local processes (default: all allowed CPUs)")
+    add("--shard", metavar="I/N", help="only the I-th of N equal shares, counting from 1")
+    add("--scheduler", metavar="ADDRESS", help="of a Dask cluster (default: a local one)")
+    add("--partition", help="of Slurm")
+    add("--time", type=int, default=60, metavar="MINUTES", help="of a Slurm task (default: 60)")
+    add("--memory", default="4G", help="of a Slurm task (default: 4G)")
+    add("--runs-per-task", type=int, default=1, metavar="N", help="on Slurm (default: 1)")
+    for name, command, summary in (
+        ("status", status, "count the runs that are done, failed and missing"),
+        ("report", report, "write the tables and the HTML page, in DIR/report"),
+    ):
+        add_command(studies, name, command, summary).add_argument("directory", metavar="DIR")
+
+    group = commands.add_parser("data", help="list and fetch the papers' data sets")
+    data = group.add_subparsers(required=True, metavar="COMMAND")
+    add_command(data, "list", list_data, "list the data sets, with their credits")
+    fetching = add_command(data, "fetch", fetch, "download data sets, and print their folder")
+    fetching.add_argument("names", nargs="*", metavar="NAME", help="default: all")
+
+
+def _print_status(found: bench.Status) -> None:
+    print(f"{found.done} done, {found.failed} failed, {found.missing} missing")
+    for failure in found.failures[:10]:
+        print(f"  {failure}")
+
+
+def run(arguments: Arguments) -> int:
+    backend: bench.Local | bench.Slurm | bench.Dask = bench.Local(arguments.jobs)
+    if arguments.backend == "slurm":
+        backend = bench.Slurm(
+            arguments.partition, arguments.time, arguments.memory, arguments.runs_per_task
+        )
+    elif arguments.backend == "dask":
+        backend = bench.Dask(arguments.scheduler)
+    shard = None
+    if arguments.shard:
+        index, _, count = arguments.shard.partition("/")
+        if not (index.isdigit() and count.isdigit()):
+            raise ValueError(f"--shard must be I/N, such as 2/8, got {arguments.shard!r}")
+        shard = int(index), int(count)
+    names = arguments.datasets and [name for word in arguments.datasets for name in word.split(",")]
+    found = bench.run(
+        arguments.study,
+        arguments.out,
+        repeats=arguments.repeats,
+        datasets=names,
+        backend=backend,
+        shard=shard,
+    )
+    _print_status(found)
+    return 1 if found.failed or found.missing else 0
+
+
+def status(arguments: Arguments) -> None:
+    _print_status(bench.status(arguments.directory))
+
+
+def report(arguments: Arguments) -> None:
+    print(bench.report(arguments.directory))
+
+
+def list_data(_: Arguments) -> None:
+    for name, credit in datasets.credits().items():
+        print(f"{name:17}{credit}")
+
+
+def fetch(arguments: Arguments) -> None:
+    print(datasets.fetch(*arguments.names))

@@ -1,0 +1,204 @@
+"""The fit that all evolving estimators share."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+from tqdm.auto import tqdm
+
+from .. import _core
+from .._config import thread_count
+from .._support import Floats, PathLike
+from .base import Regressor, vector_of
+
+Callback = Callable[[_core.Progress], object]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class EvolvingRegressor(Regressor):
+    """What every estimator but KNN has.
+
+    Parameters
+    ----------
+    generations
+        Where the run ends. Under `warm_start` it is the total, earlier fits included.
+    max_time
+        Seconds after which the fit stops with the best model so far.
+    warm_start
+        Keep the run, so that a later fit with more generations continues it.
+    verbose
+        Show a progress bar.
+    random_state
+        One seed gives one model, on any number of threads.
+
+    Attributes
+    ----------
+    history_ : dict of arrays
+        "train_error" and, with an `eval_set`, "eval_error": a value for each generation.
+        Index 0 is the initial population.
+    semantics_ : array of shape (n_samples,)
+        The winner's output on the training rows, in the target's units.
+    n_generations_ : int
+        The generations that were run.
+    """
+
+    generations: int | None = 1000
+    max_time: float | None = None
+    warm_start: bool = False
+    verbose: bool = False
+    random_state: Any = None
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        eval_set: tuple[ArrayLike, ArrayLike] | None = None,
+        callback: Callback | None = None,
+        *,
+        checkpoint: PathLike | None = None,
+        checkpoint_every: float = 60.0,
+    ) -> Self:
+        """Evolve a model. After Ctrl-C the estimator holds the best model so far.
+
+        Parameters
+        ----------
+        sample_weight
+            A row of weight 0 is left out altogether.
+        eval_set
+            Rows `(X, y)` whose error is recorded, and never selected on.
+        callback
+            Called with a `Progress` after each generation. Return True to stop.
+        checkpoint
+            A file to save the run to, now and then and at the end. If it exists, the fit resumes.
+        checkpoint_every
+            Seconds between checkpoints.
+        """
+        if self.max_time is not None and not isinstance(self.max_time, Real):
+            raise ValueError(f"max_time must be a number of seconds, got {self.max_time!r}")
+        if callback is not None and not callable(callback):
+            raise ValueError(f"callback must be callable, got {callback!r}")
+        state = getattr(self, "_state", b"") if self.warm_start else b""
+        if self.warm_start and not state and self.__sklearn_is_fitted__():
+            warnings.warn("no run was kept to continue, so this fit starts afresh", stacklevel=2)
+        resuming = bool(state) or (checkpoint is not None and os.path.exists(checkpoint))
+        raised: list[BaseException] = []
+        with self._unchanged_on_error(), self._with_progress_bar(callback) as watcher:
+            result = _core.fit(
+                self._method,
+                self._settings(raised),
+                **self._training_data(X, y, sample_weight),
+                eval_set=self._eval_data(eval_set),
+                seed=self._seed(resuming),
+                threads=thread_count(self.n_jobs),
+                max_time=self.max_time,
+                callback=watcher,
+                checkpoint=b"" if checkpoint is None else os.fsencode(checkpoint),
+                checkpoint_every=checkpoint_every,
+                keep_state=bool(self.warm_start),
+                resume=state,
+            )
+        self._take(result)
+        if raised or result["raised"] is not None:
+            raise raised[0] if raised else result["raised"]
+        if state and state == self._state:
+            result["warnings"].append("warm_start had nothing to add: raise generations to go on")
+        for message in result["warnings"]:
+            warnings.warn(message, stacklevel=2)
+        return self
+
+    def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
+        """`raised` is where code that the engine calls puts an exception that ends the fit."""
+        return dict(self.get_params(deep=False))
+
+    def _take(self, result: dict[str, Any]) -> None:
+        self._adopt(result["model"])
+        self._state = result["state"]
+        self.history_: dict[str, Floats] = result["history"]
+        self.semantics_: Floats = result["semantics"]
+        self.n_generations_ = len(self.history_["train_error"]) - 1
+        for name in ("mdd", "mutation_changes"):
+            vars(self).pop(f"{name}_", None)
+            if result[name].size:
+                setattr(self, f"{name}_", result[name].reshape(-1, result["evolved_rows"]))
+
+    def _eval_data(self, eval_set: Any) -> tuple[Floats, Floats] | None:
+        if eval_set is None:
+            return None
+        if isinstance(eval_set, list) and len(eval_set) == 1:  # as boosting libraries spell it
+            eval_set = eval_set[0]
+        if not isinstance(eval_set, tuple | list) or len(eval_set) != 2:
+            raise ValueError("eval_set must be one pair (X, y)")
+        return self._rows_of(eval_set[0]), vector_of(eval_set[1], "y")
+
+    def _seed(self, resuming: bool) -> int | None:
+        if isinstance(self.random_state, Integral):
+            if not 0 <= int(self.random_state) < 2**64:
+                raise ValueError(f"random_state must be in [0, 2**64), got {self.random_state}")
+            return int(self.random_state)
+        try:
+            source = check_random_state(self.random_state)
+        except ValueError as error:
+            raise ValueError(f"random_state: {error}") from None
+        return None if resuming else int(source.randint(2**31))
+
+    @contextmanager
+    def _with_progress_bar(self, callback: Callback | None) -> Iterator[Callback | None]:
+        if not self.verbose:
+            yield callback
+            return
+        with tqdm(unit="gen") as bar:
+
+            def advance(progress: _core.Progress) -> object:
+                bar.total = progress.generations
+                bar.set_postfix_str(f"error {progress.train_error:.5g}", refresh=False)
+                bar.update(progress.generation - bar.n)
+                return callback is not None and callback(progress)
+
+            yield advance
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PopulationRegressor(EvolvingRegressor):
+    """What the estimators that breed a population of trees have.
+
+    Parameters
+    ----------
+    elites
+        The best individuals, which pass on unchanged.
+    metric
+        "rmse" or "mae".
+    functions
+        Any of "add", "sub", "mul", "div" (1 where the denominator is 0) and "aq".
+    constant_range
+        Where constants are drawn from. None means trees without constants.
+    init
+        "ramped" (half-and-half, from `min_depth` to `max_depth`), "grow" or "full".
+    max_depth
+        The depth of initial and random trees, in edges: a lone leaf has depth 0.
+    lone_leaves
+        Whether grow may pick a leaf at the root.
+    scale
+        Standardise the inputs and centre the search on the target, inside the model.
+    record_mdd
+        Keep `mdd_`, the mean dimension distribution: a row for each generation.
+    """
+
+    population_size: int = 200
+    tournament_size: int = 4
+    elites: int = 1
+    metric: str = "rmse"
+    functions: Sequence[str] = ("add", "sub", "mul", "aq")
+    constant_range: tuple[float, float] | None = (-1.0, 1.0)
+    init: str = "ramped"
+    min_depth: int = 1
+    max_depth: int = 4
+    lone_leaves: bool = True
+    scale: bool = True
+    record_mdd: bool = False

@@ -1,0 +1,92 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from .._core import Breeding, Recipe
+from .base import ExpressionMixin
+from .evolving import PopulationRegressor
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GSGPRegressor(ExpressionMixin, PopulationRegressor):
+    """Geometric semantic GP, with geometric dispersion.
+
+    Parameters
+    ----------
+    crossover
+        "manhattan" mixes two parents by the logistic of a random tree, "euclidean" by a number.
+    crossover_rate, mutation_rate
+        The chance of each operator for an offspring. The rest is reproduction.
+    distinct_parents
+        Whether a crossover's parents must differ.
+    mutation
+        "log" passes the random trees through the logistic; "nolog" does not.
+    step_mode
+        What multiplies `mutation_step`: nothing ("fixed"), the target's standard deviation
+        ("relative"), U[0, 1] ("random"), both ("relative_random"), or U[0, 1] times the parent's
+        error over the root of the row count ("adaptive").
+    dispersion, dispersion_decay
+        An individual is dispersed with chance `dispersion * exp(-decay * g / generations)`.
+    tree_pool
+        Draw random trees from this many, made once. None makes a fresh tree each time.
+    custom_operator
+        A function from a `Breeding` to the `Recipe` of one offspring.
+    custom_rate
+        Its share of the offspring. The other rates split the rest.
+    record_changes
+        Keep `mutation_changes_`, a row for each mutation, in this many first generations.
+    """
+
+    _method = "gsgp"
+
+    crossover: str = "manhattan"
+    crossover_rate: float = 0.3
+    distinct_parents: bool = True
+    mutation: str = "log"
+    mutation_rate: float = 0.7
+    mutation_step: float = 0.5
+    step_mode: str = "relative_random"
+    dispersion: float = 0.2
+    dispersion_decay: float = 10.0
+    tree_pool: int | None = None
+    custom_operator: Callable[[Breeding], Recipe | float] | None = None
+    custom_rate: float = 0.5
+    record_changes: int = 0
+
+    def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
+        operator = self.custom_operator
+        if not callable(operator):
+            return super()._settings(raised)
+
+        def guarded(breeding: Breeding) -> Recipe | None:
+            try:
+                made = operator(breeding)
+            except KeyboardInterrupt as interrupt:
+                raised.append(interrupt)
+                return None
+            if not isinstance(made, Recipe | Real):
+                raise TypeError(f"custom_operator must return a Recipe, got {type(made).__name__}")
+            return made if isinstance(made, Recipe) else Recipe(float(made))
+
+        return super()._settings(raised) | {"custom_operator": guarded}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GPRegressor(ExpressionMixin, PopulationRegressor):
+    """Canonical tree GP, with subtree crossover and subtree mutation.
+
+    Parameters
+    ----------
+    depth_limit
+        In edges. A deeper child is replaced by its parent.
+    """
+
+    _method = "gp"
+
+    population_size: int = 500
+    generations: int | None = 200
+    tournament_size: int = 7
+    crossover_rate: float = 0.9
+    mutation_rate: float = 0.1
+    depth_limit: int = 8

@@ -1,0 +1,50 @@
+"""Estimators from presets and from files."""
+
+import json
+import os
+from typing import Any
+
+from . import _core
+from ._estimators import BY_METHOD
+from ._support import PathLike
+
+
+def preset(name: str, **params: Any) -> Any:
+    """Return an unfitted estimator that is exactly a published method.
+
+    Keyword arguments replace the preset's parameters.
+    """
+    method, settings = _core.preset(name)
+    return BY_METHOD[method](**settings).set_params(**params)
+
+
+def _estimator_of(model: _core.Model) -> Any:
+    settings = json.loads(model.settings)
+    if model.method not in BY_METHOD or not isinstance(settings, dict):
+        raise ValueError("its method or settings are unknown")
+    estimator = BY_METHOD[model.method]()
+    if model.neighbor_count:
+        settings["n_neighbors"] = model.neighbor_count
+    for name in estimator.get_params().keys() & settings.keys():
+        value = settings[name]
+        setattr(estimator, name, tuple(value) if isinstance(value, list) else value)
+    estimator._adopt(model)
+    return estimator
+
+
+def load(path: PathLike) -> Any:
+    """Return the fitted estimator that a model file holds. Loading never runs code."""
+    model = _core.Model.load(os.fsencode(path))
+    try:
+        return _estimator_of(model)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{os.fspath(path)}: the model is corrupt: {error}") from error
+
+
+def import_gsgp_cpp(individuals: PathLike, trace: PathLike, n_features: int | None = None) -> Any:
+    """Return the fitted `GSGPRegressor` that GSGP-C++'s individuals.txt and trace.txt describe.
+
+    The files don't say how many inputs there were. Give `n_features` if no tree uses the last.
+    """
+    paths = os.fsencode(individuals), os.fsencode(trace)
+    return _estimator_of(_core.import_gsgp_cpp(*paths, n_features))

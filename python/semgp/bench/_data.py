@@ -1,0 +1,121 @@
+"""A study's data sets and their splits."""
+
+import dataclasses
+import functools
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import datasets
+from .._tables import ReadOptions, read_table
+from ..datasets._catalogue import Dataset, Fold, canonical_name, random_folds
+from ._section import Section
+
+_OPTION_KINDS = {
+    "header": bool,
+    "drop_incomplete": bool,
+    "skip_rows": int,
+    "columns": list,
+    "drop": list,
+}
+_OPTIONS = [field.name for field in dataclasses.fields(ReadOptions)]
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def seed_of(*identity: Any) -> int:
+    return int(digest(*identity)[:8], 16) >> 1  # some libraries take only 31 bits
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    file: str | None = None
+    target: str | None = None
+    options: ReadOptions = dataclasses.field(default_factory=ReadOptions)
+    generated: tuple[int, int | None] | None = None
+    modified: int = 0  # of the file, so that a worker that outlives a study doesn't keep old rows
+
+    @classmethod
+    def parse(cls, values: Any, where: str, folder: Path) -> "Source":
+        values = {"name": values} if isinstance(values, str) else values
+        own = (
+            {"file", "target", *_OPTIONS}
+            if isinstance(values, dict) and "file" in values
+            else {"n_train", "n_test", "file"}
+        )
+        section = Section(values, where, {"name", *own})
+        if "file" not in values:
+            rows = section.whole("n_train", None, 1, 10**9), section.whole("n_test", None, 1, 10**9)
+            if rows[1] and not rows[0]:
+                raise section.error("n_train", "this key is needed beside n_test")
+            name = section.get("name", str)
+            with section.blaming("name"):
+                return cls(canonical_name(name), generated=rows if rows[0] else None)
+        file = (folder / section.get("file", str)).resolve()
+        options = {
+            key: section.get(key, _OPTION_KINDS.get(key, str)) for key in _OPTIONS if key in values
+        }
+        options |= {key: tuple(map(str, options.get(key, ()))) for key in ("columns", "drop")}
+        name, target = section.get("name", str, file.stem), section.get("target", str, None)
+        with section.blaming("file"):
+            return cls(
+                name, str(file), target, ReadOptions(**options), modified=file.stat().st_mtime_ns
+            )
+
+    def load(self) -> Dataset:
+        return _load(self)
+
+    def fingerprint(self) -> str:
+        data = self.load()
+        content = hashlib.sha256(data.X.tobytes() + data.y.tobytes()).hexdigest()
+        return digest(data.X.shape, content, [len(test) for _, test in data.folds])
+
+
+@functools.lru_cache(maxsize=2)
+def _load(source: Source) -> Dataset:
+    if source.generated:
+        return datasets.generate(source.name, *source.generated)
+    if source.file is None:
+        return datasets.load(source.name)
+    table = read_table(source.file, source.options, [source.target] if source.target else [])
+    X, y = table.problem(source.target)
+    return Dataset(source.name, X.to_numpy(), y.to_numpy(), list(X), [], "")
+
+
+@dataclass(frozen=True)
+class Splits:
+    kind: str
+    folds: int
+    test_size: float
+
+    @classmethod
+    def parse(cls, values: Any) -> "Splits":
+        section = Section(values, "splits", {"kind", "folds", "test_size"})
+        kind = section.get("kind", str, "published")
+        if kind not in ("published", "kfold", "random"):
+            raise section.error("kind", f"expected published, kfold or random, got {kind!r}")
+        test_size = section.get("test_size", float, 0.3)
+        if not 0 < test_size < 1:
+            raise section.error("test_size", f"must be between 0 and 1, got {test_size}")
+        folds = section.whole(
+            "folds", 5, 1 if kind == "published" else 2, 5 if kind == "published" else 1000
+        )
+        return cls(kind, 1 if kind == "random" else folds, test_size)
+
+    def rows(self, data: Dataset, seed: int, repeat: int, fold: int) -> Fold:
+        """It depends on nothing but the data set and the repeat, so that methods are paired."""
+        rows, shuffle = len(data.y), seed_of(seed, data.name, repeat)
+        if self.kind == "random":
+            order = np.random.RandomState(shuffle).permutation(rows)
+            tested = round(self.test_size * rows)
+            return order[tested:], order[:tested]
+        if self.kind == "published" and data.folds:
+            return data.folds[fold % len(data.folds)]  # a lone split repeats, with other seeds
+        return random_folds(rows, self.folds if self.kind == "kfold" else 5, shuffle)[fold]

@@ -1,0 +1,72 @@
+"""A table as CSV, Markdown, LaTeX and HTML. Names stay text in each."""
+
+import html
+import re
+from typing import Any
+
+import pandas as pd
+
+from .._support import latex_text
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return "" if pd.isna(value) else f"{value:.4g}"
+    return " ".join(str(value).split())
+
+
+def _rows(frame: pd.DataFrame) -> list[list[str]]:
+    return [
+        [_cell(value) for value in row] for row in [frame.columns, *frame.itertuples(index=False)]
+    ]
+
+
+def _numeric(frame: pd.DataFrame) -> list[bool]:
+    return [pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes]
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    def inert(value: Any) -> Any:  # a spreadsheet would run these as formulas
+        risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{value}" if risky else value
+
+    return str(frame.map(inert).rename(columns=inert).to_csv(index=False, lineterminator="\n"))
+
+
+def to_markdown(frame: pd.DataFrame) -> str:
+    rows = [
+        [re.sub(r"([\\`*_\[\]|$~])", r"\\\1", html.escape(cell, quote=False)) for cell in row]
+        for row in _rows(frame)
+    ]
+    rows.insert(1, ["--:" if numeric else "---" for numeric in _numeric(frame)])
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def to_latex(frame: pd.DataFrame) -> str:
+    head, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in _rows(frame))
+    columns = "".join("r" if numeric else "l" for numeric in _numeric(frame))
+    return "\n".join(
+        [
+            rf"\begin{{tabular}}{{{columns}}}",
+            r"\hline",
+            head,
+            r"\hline",
+            *body,
+            r"\hline",
+            r"\end{tabular}",
+            "",
+        ]
+    )
+
+
+def to_html(frame: pd.DataFrame) -> str:
+    classes = [' class="number"' if numeric else "" for numeric in _numeric(frame)]
+    lines = []
+    for index, row in enumerate(_rows(frame)):
+        tag = "td" if index else "th"
+        cells = (
+            f"<{tag}{kind}>{html.escape(cell)}</{tag}>"
+            for kind, cell in zip(classes, row, strict=True)
+        )
+        lines.append(f"<tr>{''.join(cells)}</tr>")
+    return '<div class="scroll"><table>\n' + "\n".join(lines) + "\n</table></div>"

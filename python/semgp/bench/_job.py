@@ -1,0 +1,109 @@
+"""One run: it fits, measures, and writes its own result."""
+
+import platform
+import sys
+import time
+import traceback
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.preprocessing import StandardScaler
+
+from .._config import config
+from .._estimators.evolving import EvolvingRegressor
+from .._support import require, rmse, write_text
+from ._data import Source, Splits, seed_of
+from ._methods import Method
+from ._store import RunId, write_run
+
+_CURVE_POINTS = 200
+
+
+def _versions(model: Any) -> dict[str, str]:
+    found = {
+        "semgp": config()["version"],
+        "kernels": config()["kernels"],
+        "python": platform.python_version(),
+    }
+    for package in ("numpy", "sklearn", type(model).__module__.partition(".")[0]):
+        found[package] = str(getattr(sys.modules.get(package), "__version__", "unknown"))
+    return found
+
+
+def _arrays_of(model: Any) -> dict[str, Any]:
+    if not isinstance(model, EvolvingRegressor):
+        return {}
+    last = model.n_generations_
+    kept = np.unique(np.linspace(0, last, _CURVE_POINTS + 1).round().astype(int))
+    arrays = {"generation": kept} | {name: series[kept] for name, series in model.history_.items()}
+    if hasattr(model, "mdd_"):
+        arrays["mdd"] = model.mdd_[kept].astype(np.float32)
+    if hasattr(model, "mutation_changes_"):
+        arrays["mutation_changes"] = model.mutation_changes_
+    return arrays
+
+
+@dataclass(frozen=True)
+class Job:
+    directory: str
+    id: RunId
+    fingerprint: str
+    source: Source
+    method: Method
+    splits: Splits
+    study_seed: int
+    with_curves: bool
+
+    def __call__(self) -> None:
+        """A failure is recorded and not raised, so that the other runs go on."""
+        if self.id.path(self.directory).exists():
+            return
+        try:
+            with require("threadpoolctl", "bench").threadpool_limits(1):
+                write_run(self.id.path(self.directory), *self._measure())
+        except Exception as error:
+            self.record_failure(f"{type(error).__name__}: {error}\n\n{traceback.format_exc()}")
+
+    def record_failure(self, text: str) -> None:
+        write_text(self.id.failure_path(self.directory), text)
+
+    def _measure(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        data = self.source.load()
+        train, test = self.splits.rows(data, self.study_seed, self.id.repeat, self.id.fold)
+        X, y, X_test, y_test = data.X[train], data.y[train], data.X[test], data.y[test]
+        if self.method.standardise:
+            scaler = StandardScaler().fit(X)
+            X, X_test = scaler.transform(X), scaler.transform(X_test)
+        seed = seed_of(self.study_seed, *self.id)
+        model = self.method.build(self.id.dataset, seed)
+        evolves = isinstance(model, EvolvingRegressor)
+
+        start = time.perf_counter()
+        model.fit(X, y, **({"eval_set": (X_test, y_test)} if evolves and self.with_curves else {}))
+        fitted = time.perf_counter()
+        predicted = np.ravel(model.predict(X_test))
+        finished = time.perf_counter()
+
+        record = self.id._asdict() | {
+            "family": self.method.family,
+            "fingerprint": self.fingerprint,
+            "seed": seed,
+            "train_rmse": rmse(y, model.semantics_ if evolves else np.ravel(model.predict(X))),
+            "test_rmse": rmse(y_test, predicted),
+            "fit_seconds": fitted - start,
+            "predict_seconds": finished - fitted,
+            "size": getattr(model, "formula_size_", None),
+            "params": model.get_params(),
+            "versions": _versions(model),
+        }
+        record["test_rmse_by_k"] = {
+            k: rmse(y_test, model.set_params(n_neighbors=k).predict(X_test))
+            for k in getattr(model, "eval_neighbors", ())
+        }
+        return record, _arrays_of(model)
+
+
+def run_jobs(jobs: list[Job]) -> None:
+    for job in jobs:
+        job()

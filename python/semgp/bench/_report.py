@@ -1,0 +1,71 @@
+"""A study's report: one page that stands alone, and each table in three more formats."""
+
+import base64
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+
+from .._support import PathLike, write_text
+from . import _formats
+from ._figures import figures
+from ._store import read_manifest, results, status
+from ._summaries import best_and_worst, summarise, with_each_k
+
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 80rem; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .15rem .7rem; text-align: left; border-bottom: 1px solid #ddd }
+th { position: sticky; top: 0; background: #f3f3f3 }
+.number { text-align: right }
+.scroll { overflow: auto; max-height: 36rem }
+img { max-width: 100%; display: block }
+"""
+_WRITERS = {"csv": _formats.to_csv, "md": _formats.to_markdown, "tex": _formats.to_latex}
+
+
+def _introduction(directory: PathLike, fits: pd.DataFrame) -> list[str]:
+    found = status(directory)
+    versions = sorted(
+        {f"{name} {number}" for run in fits["versions"] for name, number in run.items()}
+    )
+    return [
+        f"<p>{found.done} runs done, {found.failed} failed, {found.missing} missing. "
+        f"Made with {escape(', '.join(versions))}.</p>",
+        *(f"<p>Failed: {escape(failure)}</p>" for failure in found.failures[:20]),
+    ]
+
+
+def report(directory: PathLike) -> Path:
+    """Write the report of the runs so far to `directory/report`, and return its HTML page."""
+    manifest, fits = read_manifest(directory), results(directory)
+    if fits.empty:
+        raise ValueError(f"{directory}: no run has finished yet")
+    compared = with_each_k(fits)
+    if manifest["report"]["best_and_worst"]:
+        compared = best_and_worst(compared)
+    folder = Path(directory, "report")
+    folder.mkdir(exist_ok=True)
+
+    title = escape(manifest["name"])
+    body = [f"<h1>{title}</h1>", *_introduction(directory, fits)]
+    for summary in summarise(compared, manifest):
+        for suffix, writer in _WRITERS.items():
+            write_text(folder / f"{summary.file}.{suffix}", writer(summary.frame))
+        body += [
+            f"<h2>{summary.title}</h2>",
+            f"<p>{escape(summary.note)}</p>",
+            _formats.to_html(summary.frame),
+        ]
+    body.append("<h2>Figures</h2>")
+    for dataset, runs in compared.groupby("dataset", sort=False):
+        name = escape(str(dataset))
+        body.append(f"<h3>{name}</h3>")
+        for png in figures(runs, fits[fits["dataset"] == dataset]):
+            source = "data:image/png;base64," + base64.b64encode(png).decode()
+            body.append(f'<img alt="Results on {name}" src="{source}">')
+
+    page = folder / "index.html"
+    head = f'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>{title}</title>'
+    write_text(page, "\n".join([head, f"<style>{_STYLE}</style>", *body, "</html>\n"]))
+    return page

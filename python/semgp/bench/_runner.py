@@ -1,0 +1,147 @@
+"""Plans a study's runs, and hands those that are missing to a back end."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from .._support import PathLike, require
+from ._backends import Dask, Local, Slurm
+from ._data import Source, digest
+from ._job import Job
+from ._store import Status, manifest_path, read_manifest, runs_of, status_of, write_manifest
+from ._study import Study, read_study
+
+_MAX_RUNS = 1_000_000
+_Cells = dict[tuple[str, str], dict[str, Any]]
+
+
+def _chosen_sources(study: Study, names: Sequence[str] | None) -> list[Source]:
+    known = {source.name.casefold() for source in study.sources}
+    if unknown := [name for name in names or () if name.casefold() not in known]:
+        choices = ", ".join(source.name for source in study.sources)
+        raise ValueError(f"the study has no data set {unknown[0]!r}; choose from {choices}")
+    wanted = {name.casefold() for name in names} if names else known
+    return [source for source in study.sources if source.name.casefold() in wanted]
+
+
+def _plan(study: Study, sources: list[Source], repeats: int) -> _Cells:
+    if not 1 <= len(sources) * len(study.methods) * study.splits.folds * repeats <= _MAX_RUNS:
+        raise ValueError(f"repeats: a study must have between 1 and {_MAX_RUNS:,} runs")
+    cells = {}
+    for source in sources:
+        try:
+            data = source.fingerprint()
+            if not all(map(len, study.splits.rows(source.load(), 0, 0, study.splits.folds - 1))):
+                raise ValueError("it has too few rows for these splits")
+        except ValueError as error:
+            raise ValueError(f"datasets[{study.sources.index(source)}]: {error}") from error
+        protocol = digest(study.seed, dataclasses.asdict(study.splits), source.name in study.curves)
+        for method in study.methods:
+            parts = {
+                "data": data,
+                "method": method.fingerprint(source.name),
+                "seed, splits or curves": protocol,
+            }
+            cells[source.name, method.label] = {
+                "dataset": source.name,
+                "method": method.label,
+                "family": method.family,
+                "repeats": repeats,
+                "folds": study.splits.folds,
+                "parts": parts,
+                "fingerprint": digest(parts),
+            }
+    return cells
+
+
+def _merged_with_earlier(study: Study, planned: _Cells, directory: Path) -> _Cells:
+    """A study may grow. Any other change to what has results is refused."""
+    if not manifest_path(directory).exists():
+        return planned
+    cells = {}
+    datasets = {source.name for source in study.sources}
+    labels = {method.label for method in study.methods}
+    absent = set(study.families) - {method.family for method in study.methods}
+    for old in read_manifest(directory)["cells"]:
+        key = old["dataset"], old["method"]
+        new = planned.get(key, old)
+        changed = [part for part in old["parts"] if old["parts"][part] != new["parts"][part]]
+        removed = key[0] not in datasets or (key[1] not in labels and old["family"] not in absent)
+        if not changed and not removed:
+            cells[key] = new | {"repeats": max(old["repeats"], new["repeats"])}
+        elif any(run.path(directory).exists() for run in runs_of(old)):
+            what = "they are no longer in the study" if removed else f"the {changed[0]} changed"
+            raise ValueError(
+                f"{directory} holds results of {key[1]} on {key[0]}, and {what}: use another folder"
+            )
+    return planned | cells
+
+
+def run(
+    study: PathLike,
+    out: PathLike,
+    *,
+    repeats: int | None = None,
+    datasets: Sequence[str] | None = None,
+    backend: Local | Slurm | Dask | None = None,
+    shard: tuple[int, int] | None = None,
+    progress: bool = True,
+) -> Status:
+    """Make the runs that `out` still lacks, failed ones included, and return their status.
+
+    Parameters
+    ----------
+    study
+        A TOML file, or the name of a bundled study.
+    repeats, datasets
+        Cut the study down. A later call can add the rest.
+    shard
+        `(i, n)` makes only the i-th of n equal shares, counting from 1.
+    """
+    require("threadpoolctl", "bench")
+    index, shards = shard or (1, 1)
+    if not 1 <= index <= shards:
+        raise ValueError(f"shard I/N needs I between 1 and N, got {index}/{shards}")
+    spec, directory = read_study(study), Path(out).resolve()
+    sources = _chosen_sources(spec, datasets)
+    planned = _plan(spec, sources, spec.repeats if repeats is None else repeats)
+    cells = _merged_with_earlier(spec, planned, directory)
+    place = {source.name: i for i, source in enumerate(spec.sources)}
+    write_manifest(
+        directory,
+        {
+            "name": spec.name,
+            "published": spec.published,
+            "report": spec.report,
+            "cells": sorted(cells.values(), key=lambda cell: place[cell["dataset"]]),
+        },
+    )
+
+    jobs = [
+        Job(
+            str(directory),
+            run_id,
+            cell["fingerprint"],
+            source,
+            method,
+            spec.splits,
+            spec.seed,
+            source.name in spec.curves,
+        )
+        for source in sources
+        for method in spec.methods
+        for cell in [planned[source.name, method.label]]
+        for run_id in runs_of(cell)
+    ][index - 1 :: shards]
+    missing = [job for job in jobs if not job.id.path(directory).exists()]
+    for job in missing:
+        job.id.failure_path(directory).unlink(missing_ok=True)
+    if missing:
+        with tqdm(
+            total=len(jobs), initial=len(jobs) - len(missing), unit="run", disable=not progress
+        ) as bar:
+            (backend or Local())._run(missing, bar.update)
+    return status_of(directory, [job.id for job in jobs])

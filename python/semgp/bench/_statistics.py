@@ -1,0 +1,49 @@
+"""The tests that the two papers use."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from .._support import require
+
+
+def iman_davenport(mean_ranks: Any, datasets: int) -> float:
+    """The p-value of Friedman's test, in the F form of Iman and Davenport (1980)."""
+    k = len(mean_ranks)
+    chi2 = 12 * datasets / (k * (k + 1)) * (np.sum(np.square(mean_ranks)) - k * (k + 1) ** 2 / 4)
+    room = datasets * (k - 1) - chi2
+    if room < 1e-9:  # every data set ranks the methods alike
+        return 0.0
+    return float(stats.f.sf((datasets - 1) * chi2 / room, k - 1, (k - 1) * (datasets - 1)))
+
+
+def finner(mean_ranks: pd.Series, datasets: int) -> pd.Series:
+    """Each method's p-value against the best rank, with Finner's (1993) step-down adjustment."""
+    k = len(mean_ranks)
+    gaps = (mean_ranks.drop(mean_ranks.idxmin()) - mean_ranks.min()).sort_values(ascending=False)
+    raw = 2 * stats.norm.sf(gaps / np.sqrt(k * (k + 1) / (6 * datasets)))
+    adjusted = 1 - (1 - raw) ** ((k - 1) / np.arange(1, k))
+    return pd.Series(np.maximum.accumulate(adjusted), gaps.index)
+
+
+def lilliefors(errors: pd.Series) -> float:
+    """The p-value of normality, which statsmodels' table bounds at 0.001."""
+    if len(errors) < 4 or not np.isfinite(errors).all() or errors.nunique() == 1:
+        return float("nan")
+    return float(require("statsmodels.stats.diagnostic", "bench").lilliefors(errors)[1])
+
+
+def rank_sums(errors: dict[str, pd.Series]) -> list[tuple[str, str, float, float]]:
+    """Each pair, with its Wilcoxon rank-sum p-value, and that with Bonferroni's correction."""
+    pairs = list(itertools.combinations(errors, 2))
+    raw = [
+        float(stats.mannwhitneyu(errors[a], errors[b], method="asymptotic").pvalue)
+        for a, b in pairs
+    ]
+    return [
+        (a, b, p, min(1.0, p * len(pairs)))
+        for (a, b), p in zip(pairs, np.nan_to_num(raw, nan=1.0), strict=True)
+    ]
