@@ -49,12 +49,17 @@ struct PopulationSettings {
 
 /// Geometric semantic GP, with geometric dispersion.
 struct GsgpSettings : PopulationSettings {
+  GsgpSettings() {
+    generations = 2000;
+    tournament_size = 16;
+    max_depth = 5;
+  }
   Crossover crossover = Crossover::manhattan;
-  double crossover_rate = 0.3;
+  double crossover_rate = 0.5;
   bool distinct_parents = true;
   Mutation mutation = Mutation::log;
-  double mutation_rate = 0.7;
-  double mutation_step = 0.5;
+  double mutation_rate = 0.5;
+  double mutation_step = 0.25;
   StepMode step_mode = StepMode::relative_random;
   double dispersion = 0.2;
   double dispersion_decay = 10;
@@ -109,10 +114,10 @@ struct SlimSettings : PopulationSettings {
 /// Gradient boosting in geometric semantic form.
 struct BoostedSettings {
   std::size_t population_size = 5;
-  std::optional<std::size_t> generations = 10000;
-  double learning_rate = 0.15;
+  std::optional<std::size_t> generations = 3000;
+  double learning_rate = 0.25;
   std::size_t max_gates = 6;
-  std::size_t candidates = 32;
+  std::size_t candidates = 12;
   bool early_stopping = true;
 };
 

@@ -9,7 +9,6 @@
 #include "methods/methods.hpp"
 #include "models/graph_file.hpp"
 #include "operators/gated_term.hpp"
-#include "support/knob.hpp"
 
 namespace semgp::detail {
 namespace {
@@ -74,7 +73,7 @@ class Boosted : public Method {
   }
 
   bool converged() const override {
-    const std::size_t patience = KNOB(pat, 50) + kept_.generation / KNOB(patdiv, 4);
+    const std::size_t patience = 50 + kept_.generation / 8;
     return problem_.spread == 0 ||
            (stops_early_ && terms_.ends.size() >= kept_.generation + patience);
   }

@@ -7,12 +7,15 @@
 #include "methods/methods.hpp"
 #include "models/formula_size.hpp"
 #include "operators/block_sum.hpp"
-#include "support/knob.hpp"
 
 namespace semgp::detail {
 namespace {
 
 constexpr std::size_t kMostBlocks = 100;
+constexpr double kDeflateRate = 0.1, kInflateRate = 0.25;  // the other moves vary a block
+constexpr double kPrice = 1.5;  // of a node, in the log of the loss times the row count
+constexpr std::size_t kSelectEvery =
+    40;  // generations, after which the best chain replaces the worst
 
 // The temperature falls in cycles, each three times as long as the last. So a run is cool soon
 // after it starts, and its course doesn't depend on how long it is going to be.
@@ -36,11 +39,11 @@ class AnnealedSlim : public Method {
         problem_(context.problem),
         rows_(static_cast<double>(problem_.train.count)),
         max_nodes_(settings.max_nodes.value_or(kHugeFormula)),
-        node_cost_(settings.size_penalty * KNOB(pnode, 1.5) / rows_),
-        input_cost_(settings.size_penalty * KNOB(pin, 1.5) *
+        node_cost_(settings.size_penalty * kPrice / rows_),
+        input_cost_(settings.size_penalty * kPrice *
                     std::log(static_cast<double>(problem_.features())) / rows_),
         // A generation is a fixed amount of work, up to a point.
-        moves_(static_cast<std::size_t>(std::clamp(KNOB(work, 2e5) / (rows_ + 300), 10.0, 200.0))),
+        moves_(static_cast<std::size_t>(std::clamp(2e5 / (rows_ + 300), 10.0, 200.0))),
         space_(problem_),
         winner_(problem_, space_),
         semantics_(Buffer::zeros(problem_.train.count)),
@@ -54,7 +57,7 @@ class AnnealedSlim : public Method {
 
   void step(std::size_t generation) override {
     const Cycle cycle(generation);
-    const double hot = KNOB(hot, 0.01) + KNOB(hotn, 2) / rows_, cold = KNOB(cold, 0.2) / rows_;
+    const double hot = 0.01 + 2 / rows_, cold = 0.2 / rows_;
     const double temperature = hot * std::pow(cold / hot, cycle.progress);
     const double cost = 3 * (rows_ + 300) * static_cast<double>(moves_ * chains_.size());
     context_.workers.for_each(chains_.size(), cost, [&](std::size_t k, std::size_t thread) {
@@ -72,8 +75,7 @@ class AnnealedSlim : public Method {
       winner_.assign(best->blocks());
       score_winner();
     }
-    if (generation % static_cast<std::size_t>(KNOB(sel, 40)) == 0 && best != worst)
-      worst->assign(best->blocks());
+    if (generation % kSelectEvery == 0 && best != worst) worst->assign(best->blocks());
     for (const BlockSum& chain : chains_) offer(front_, chain);
   }
 
@@ -177,12 +179,12 @@ class AnnealedSlim : public Method {
 
     std::size_t slot = random.below(std::max<std::size_t>(blocks.size(), 1));
     const double kind = random.uniform();
-    if (!blocks.empty() && kind < 0.1) {
+    if (!blocks.empty() && kind < kDeflateRate) {
       if (accepts(chain.loss_without(slot), -price(blocks[slot]))) chain.remove(slot);
       return;
     }
     Block block;
-    if (!blocks.empty() && kind > 0.1 + KNOB(fresh, 0.25)) {
+    if (!blocks.empty() && kind > kDeflateRate + kInflateRate) {
       block = space_.vary(random, blocks[slot], any());
     } else {
       // Inflate, with a new block or a variant of an old one. With no room, replace.

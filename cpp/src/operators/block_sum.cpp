@@ -6,12 +6,14 @@
 #include <limits>
 #include <utility>
 
-#include "support/knob.hpp"
-
 namespace semgp::detail {
 namespace {
 
 constexpr double kLeastLoss = 1e-12;
+// Blocks that nearly cancel on the training rows don't on new ones: the ridge keeps them out.
+constexpr double kRidge = 0.01;
+// What hardly varies would need a huge step, and would blow up where it does vary.
+constexpr double kLeastVariance = 1e-4;
 
 Eigen::Index at(std::size_t slot) { return static_cast<Eigen::Index>(slot); }
 
@@ -21,8 +23,7 @@ BlockSum::BlockSum(const Problem& problem, const BlockSpace& space)
     : problem_(problem),
       space_(space),
       length_(padded(problem.train.count)),
-      // Blocks that nearly cancel on the training rows don't on new ones: the ridge keeps them out.
-      ridge_(KNOB(sridge, 0.01) / static_cast<double>(problem.train.count)),
+      ridge_(kRidge / static_cast<double>(problem.train.count)),
       root_weights_(Buffer::zeros(length_)),
       target_(Buffer::zeros(length_)),
       scratch_(length_),
@@ -45,9 +46,8 @@ bool BlockSum::measure(const Block& block) {
   trial_.mean = k.dot(values, root_weights_.data(), length_) / n;
   k.add_scaled(root_weights_.data(), -trial_.mean, values, length_);
   const double energy = k.dot(values, values, length_);
-  // What hardly varies would need a huge step, and would blow up where it does vary.
   const bool usable =
-      energy / n > KNOB(flat, 1e-4) + 1e-10 * trial_.mean * trial_.mean && std::isfinite(energy);
+      energy / n > kLeastVariance + 1e-10 * trial_.mean * trial_.mean && std::isfinite(energy);
   trial_.scale = usable ? 1 / std::sqrt(energy) : 0;
   trial_.match = usable ? trial_.scale * k.dot(values, target_.data(), length_) : 0;
   overlaps_.resize(at(columns_.size()));

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/knob.hpp"
 #include "support/memory.hpp"
 
 namespace semgp::detail {
@@ -15,9 +14,7 @@ double bounded(double weight) {
 }
 
 // A change of any size from tiny to large, so that no step size has to be tuned.
-double jolt(Random& random) {
-  return random.sign() * random.log_uniform(KNOB(jlo, 0.02), KNOB(jhi, 1.5));
-}
+double jolt(Random& random) { return random.sign() * random.log_uniform(0.02, 1.5); }
 
 }  // namespace
 
@@ -117,7 +114,7 @@ void BlockSpace::reshape(Random& random, Factor& factor) const {
 
 Block BlockSpace::vary(Random& random, Block block, const Block& donor) const {
   Factor& factor = block.factors[random.below(block.size)];
-  if (factor.link != Factor::raw && random.chance(KNOB(tune, 0.5))) {
+  if (factor.link != Factor::raw && random.coin()) {
     tune(random, factor);
   } else if (random.coin()) {
     reshape(random, factor);

@@ -4,18 +4,24 @@
 #include <cmath>
 #include <numeric>
 
-#include "support/knob.hpp"
-
 namespace semgp::detail {
 namespace {
 
 // Gates are searched for on a window of the rows, so that the search costs no more on long data.
 constexpr std::size_t kWindowRows = 16384;
 constexpr float kSteepest = 1e4f;
+constexpr std::size_t kRecentFavourites = 1000;
+constexpr std::size_t kRefinements = 3, kLineDraws = 4;
+// In rows of weight 1: they shrink the step of a term that covers few.
+constexpr double kGateRidge = 0.3, kLineRidge = 0.2;
+// A line with no gates extrapolates best, so it wins even with a third of the gain.
+constexpr double kLoneLineFavour = 3;
+constexpr double kLeastLineShare = 0.1;  // of the gates' gain
 
-void append(Program& out, const SmallTree& tree) {
+void append_gate(Program& out, const SmallTree& tree, double cut, double slope) {
   out.push_back(input(tree.left));
-  if (tree.op != Op::input) detail::append(out, {input(tree.right), {tree.op}});
+  if (tree.op != Op::input) append(out, {input(tree.right), {tree.op}});
+  append(out, {constant(cut), {Op::subtract}, constant(slope), {Op::multiply}, {Op::gate}});
 }
 
 }  // namespace
@@ -54,22 +60,17 @@ void TermSearch::measure_inside() {
   inside_sums_ = {2 * half.mass, 4 * half.energy, 2 * half.match, 2 * half.overlap};
 }
 
-void TermSearch::draw_sample(Random& random) {
+void TermSearch::open_window(Random& random) {
   size_ = std::min(rows_.count, kWindowRows);
   const std::size_t line = padded<float>(1);
   first_ = random.below(divide_up(rows_.count - size_, line) + 1) * line;
   size_ = padded<float>(size_);
   members_.resize(size_);
   std::size_t members = 0;
-  const auto keep = static_cast<std::uint64_t>(256 * KNOB(sample, 0.75));
-  for (std::size_t i = 0; i < size_; i += 8) {
-    std::uint64_t bits = random.bits();
-    for (std::size_t k = i; k < i + 8; ++k, bits >>= 8) {
-      const float weight = root_weights_[first_ + k] * static_cast<float>((bits & 0xff) < keep);
-      inside_[k] = weight;
-      members_[members] = static_cast<std::uint32_t>(k);
-      members += weight > 0;
-    }
+  for (std::uint32_t i = 0; i < size_; ++i) {
+    inside_[i] = root_weights_[first_ + i];
+    members_[members] = i;
+    members += inside_[i] > 0;
   }
   members_.resize(members);
   measure_inside();
@@ -78,18 +79,18 @@ void TermSearch::draw_sample(Random& random) {
 
 SmallTree TermSearch::draw_tree(Random& random) const {
   const auto draw_input = [&]() -> SmallTree {
-    if (!favourites.empty() && random.chance(KNOB(reuse, 0.5))) {
-      const std::size_t recent = std::min<std::size_t>(favourites.size(), KNOB(recent, 1000));
+    if (!favourites.empty() && random.coin()) {
+      const std::size_t recent = std::min(favourites.size(), kRecentFavourites);
       return favourites[favourites.size() - 1 - random.below(recent)];
     }
     return {Op::input, random.below(rows_.features), 0};
   };
   const SmallTree tree = draw_input();
-  if (tree.op != Op::input && !random.chance(KNOB(strip, 0.3))) return tree;
+  if (tree.op != Op::input && !random.chance(0.3)) return tree;
   const std::uint32_t left = tree.op != Op::input && random.coin() ? tree.right : tree.left;
-  if (!random.chance(KNOB(pair, 0.3))) return {Op::input, left, 0};
+  if (!random.chance(0.15)) return {Op::input, left, 0};
   constexpr Op kOps[] = {Op::add, Op::subtract, Op::multiply};
-  return {kOps[random.below(KNOB(ops, 3))], left, draw_input().left};
+  return {kOps[random.below(std::size(kOps))], left, draw_input().left};
 }
 
 const float* TermSearch::values_of(const SmallTree& tree) {
@@ -104,7 +105,7 @@ const float* TermSearch::values_of(const SmallTree& tree) {
 double TermSearch::gain(double mass, double energy, double match) const {
   const double share = mass / whole_.energy;
   const double fit = match - share * whole_.match;
-  return fit * fit / (std::max(0.0, energy - share * mass) + KNOB(ridge, 1));
+  return fit * fit / (std::max(0.0, energy - share * mass) + kGateRidge);
 }
 
 // One pass scores both a gate and its mirror image, which is the rest of what is inside.
@@ -134,15 +135,15 @@ TermSearch::Gate TermSearch::best_gate(Random& random) {
     }
     if (std::abs(gap) < 1e-5f) continue;
     const auto cut = static_cast<float>(from + gap * random.uniform());
-    const auto slope = static_cast<float>(random.log_uniform(KNOB(slo, 1), KNOB(shi, 30)) / gap);
+    const auto slope = static_cast<float>(random.log_uniform(2, 80) / gap);
     consider({tree, cut, slope, 0}, values, best);
   }
   if (best.gain == 0) return best;
   const float* values = values_of(best.tree);
-  for (std::size_t round = 0; round < KNOB(refine, 4); ++round) {
+  for (std::size_t round = 0; round < kRefinements; ++round) {
     Gate near = best;
-    near.cut += static_cast<float>(random.uniform(-1, 1) * KNOB(jit, 1.5) / near.slope);
-    near.slope *= static_cast<float>(random.log_uniform(1 / KNOB(sj, 2), KNOB(sj, 2)));
+    near.cut += static_cast<float>(random.uniform(-1.5, 1.5) / near.slope);
+    near.slope *= static_cast<float>(random.log_uniform(0.5, 2));
     consider(near, values, best);
   }
   return best;
@@ -153,10 +154,9 @@ void TermSearch::enter(const Gate& gate) {
   kernels_.apply_gate(values, gate.cut, gate.slope, inside_.data(), size_);
   measure_inside();
   std::size_t kept = 0;
-  const float slack = static_cast<float>(KNOB(slack, -0.5));
   for (const std::uint32_t row : members_) {
     members_[kept] = row;
-    kept += (values[row] - gate.cut) * gate.slope > slack;
+    kept += (values[row] - gate.cut) * gate.slope > -0.5f;
   }
   members_.resize(kept);
 }
@@ -165,46 +165,45 @@ void TermSearch::enter(const Gate& gate) {
 TermSearch::Line TermSearch::best_line(Random& random) {
   Line best{{}, 0, 0};
   const GateSums& all = inside_sums_;
-  for (std::size_t draw = 0; draw < KNOB(lines, 8); ++draw) {
+  for (std::size_t draw = 0; draw < kLineDraws; ++draw) {
     const SmallTree tree = draw_tree(random);
     const GateSums h =
         kernels_.score_line(values_of(tree), 0, inside_.data(), &residual_[first_], size_);
     const double centre = h.overlap / (all.energy + 1e-9);
     const double fit = h.match - centre * all.match;
-    const double found =
-        fit * fit / (std::max(0.0, h.energy - centre * h.overlap) + KNOB(lridge, 1));
+    const double found = fit * fit / (std::max(0.0, h.energy - centre * h.overlap) + kLineRidge);
     if (found > best.gain) best = {tree, static_cast<float>(centre), found};
   }
   return best;
 }
 
 double TermSearch::find(Random& random, double unit, Program& out) {
-  draw_sample(random);
+  open_window(random);
   gates_.clear();
   double reached = 0;
   Line line{{}, 0, 0};
   if (!members_.empty()) {
     const Line alone = best_line(random);
-    int misses = 0;
     while (gates_.size() < settings_.max_gates && members_.size() > 1) {
       const Gate gate = best_gate(random);
-      if (gate.gain <= reached * KNOB(margin, 1)) {
-        if (++misses > KNOB(misses, 0)) break;
-        continue;
-      }
+      if (gate.gain <= reached) break;
       reached = gate.gain;
       gates_.push_back(gate);
       enter(gate);
     }
     line = best_line(random);
-    if (line.gain < KNOB(lmin, 0.1) * reached) line.gain = 0;
-    if (alone.gain * KNOB(alone, 1.5) > reached + line.gain) {
+    if (line.gain < kLeastLineShare * reached) line.gain = 0;
+    if (alone.gain * kLoneLineFavour > reached + line.gain) {
       gates_.clear();
       line = alone;
     }
   }
 
-  // The steps are fitted on all the individual's rows, which tempers what the sample overfitted.
+  return fit_steps(line, unit, out);
+}
+
+// The steps are fitted on all the individual's rows, not just the window's.
+double TermSearch::fit_steps(const Line& line, double unit, Program& out) {
   first_ = 0;
   size_ = padded<float>(rows_.count);
   std::copy_n(root_weights_.data(), size_, inside_.data());
@@ -222,37 +221,34 @@ double TermSearch::find(Random& random, double unit, Program& out) {
       kernels_.score_line(root_weights_.data(), 0, inside_.data(), residual_.data(), size_).mass /
       total;
   const double rate = settings_.learning_rate;
-  const double level =
-      (all.match - mean_gates * whole_.match) /
-      (std::max(0.0, all.energy - mean_gates * mean_gates * total) + KNOB(fridge, 1));
-  double slope = 0, centre = 0, mean_line = 0;
+  const double level = (all.match - mean_gates * whole_.match) /
+                       (std::max(0.0, all.energy - mean_gates * mean_gates * total) + kGateRidge);
+  double slope = 0, centre = 0, mean_line = 0, reach = 1;
   if (line.gain > 0) {
     const float* values = values_of(line.tree);
     const GateSums h = kernels_.score_line(values, 0, inside_.data(), residual_.data(), size_);
     centre = h.overlap / (all.energy + 1e-9);
-    slope = (h.match - centre * all.match) /
-            (std::max(0.0, h.energy - centre * h.overlap) + KNOB(lridge, 1));
+    const double energy = std::max(0.0, h.energy - centre * h.overlap) + kLineRidge;
+    slope = (h.match - centre * all.match) / energy;
+    reach = 2 * std::sqrt(energy);
     mean_line = kernels_
                     .score_line(values, static_cast<float>(centre), inside_.data(),
                                 root_weights_.data(), size_)
                     .match /
                 total;
-    if (KNOB(linefav, 1)) favourites.push_back(line.tree);
+    favourites.push_back(line.tree);
   }
 
-  out.push_back(constant(unit * rate * (level - slope * centre)));
+  // The line is a very gentle gate: straight over the training rows and well past them, but
+  // bounded, so that no wild new row gets more from it than all the training rows together.
+  out.push_back(constant(unit * rate * (level - slope * reach)));
   if (line.gain > 0) {
-    append(out, line.tree);
-    detail::append(out, {constant(unit * rate * slope), {Op::multiply}, {Op::add}});
+    append_gate(out, line.tree, centre, 1 / reach);
+    append(out, {constant(2 * unit * rate * slope * reach), {Op::multiply}, {Op::add}});
   }
   for (const Gate& gate : gates_) {
-    append(out, gate.tree);
-    detail::append(out, {constant(gate.cut),
-                         {Op::subtract},
-                         constant(gate.slope),
-                         {Op::multiply},
-                         {Op::gate},
-                         {Op::multiply}});
+    append_gate(out, gate.tree, gate.cut, gate.slope);
+    out.push_back({Op::multiply});
   }
   return unit * rate * (whole_.match / total - level * mean_gates - slope * mean_line);
 }

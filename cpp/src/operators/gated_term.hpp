@@ -55,7 +55,7 @@ class TermSearch {
     double gain;
   };
 
-  void draw_sample(Random& random);
+  void open_window(Random& random);
   SmallTree draw_tree(Random& random) const;
   const float* values_of(const SmallTree& tree);
   double gain(double mass, double energy, double match) const;
@@ -63,6 +63,7 @@ class TermSearch {
   Gate best_gate(Random& random);
   void enter(const Gate& gate);
   Line best_line(Random& random);
+  double fit_steps(const Line& line, double unit, Program& out);
   void measure_inside();
 
   const SearchRows& rows_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <utility>
@@ -9,7 +10,8 @@ namespace semgp::detail {
 std::size_t allowed_threads();
 
 // All parallel work goes through here. It runs serially in a forked child, where libgomp would
-// hang, and inside a caller's parallel region.
+// hang, inside a caller's parallel region, and for a while after other programs have kept its
+// threads off their CPUs. One thread at a time may use it.
 class Workers {
  public:
   // `poll` runs on the calling thread between tasks, and may throw to abandon the rest.
@@ -37,6 +39,7 @@ class Workers {
 
   std::size_t threads_;
   std::function<void()> poll_;
+  mutable std::chrono::steady_clock::time_point serial_until_;
 };
 
 }  // namespace semgp::detail

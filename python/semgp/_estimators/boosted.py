@@ -28,8 +28,8 @@ class BoostedGSGPRegressor(ExpressionMixin, EvolvingRegressor):
     _method = "boosted"
 
     population_size: int = 5
-    generations: int | None = 10000
-    learning_rate: float = 0.15
+    generations: int | None = 3000
+    learning_rate: float = 0.25
     max_gates: int = 6
-    candidates: int = 32
+    candidates: int = 12
     early_stopping: bool = True

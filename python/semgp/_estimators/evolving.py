@@ -124,7 +124,7 @@ class EvolvingRegressor(Regressor):
         self.semantics_: Floats = result["semantics"]
         self.n_generations_ = len(self.history_["train_error"]) - 1
         for name in ("mdd", "mutation_changes"):
-            vars(self).pop(f"{name}_", None)
+            self.__dict__.pop(f"{name}_", None)
             if result[name].size:
                 setattr(self, f"{name}_", result[name].reshape(-1, result["evolved_rows"]))
 

@@ -60,7 +60,7 @@ class SLIMRegressor(ExpressionMixin, PopulationRegressor):
             raise ValueError(f"the smallest formula has {front[0].formula_size} nodes")
         picked = copy.copy(self)
         picked._adopt(fitting[-1])
-        vars(picked).pop("semantics_", None)  # they are the winner's
+        picked.__dict__.pop("semantics_", None)  # they are the winner's
         return picked
 
     def _take(self, result: dict[str, Any]) -> None:

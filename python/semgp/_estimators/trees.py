@@ -40,12 +40,15 @@ class GSGPRegressor(ExpressionMixin, PopulationRegressor):
 
     _method = "gsgp"
 
+    generations: int | None = 2000
+    tournament_size: int = 16
+    max_depth: int = 5
     crossover: str = "manhattan"
-    crossover_rate: float = 0.3
+    crossover_rate: float = 0.5
     distinct_parents: bool = True
     mutation: str = "log"
-    mutation_rate: float = 0.7
-    mutation_step: float = 0.5
+    mutation_rate: float = 0.5
+    mutation_step: float = 0.25
     step_mode: str = "relative_random"
     dispersion: float = 0.2
     dispersion_decay: float = 10.0

@@ -88,7 +88,9 @@ class _Builder:
         sympy = self.sympy
 
         def guarded(test: Any, quotient: Any, evaluate: bool) -> Any:
-            return sympy.Piecewise((1, test), (quotient, True), evaluate=evaluate)
+            # The constructors would multiply out each division that lies inside a denominator.
+            new, pair = sympy.Basic.__new__, sympy.functions.elementary.piecewise.ExprCondPair
+            return new(sympy.Piecewise, new(pair, sympy.S.One, test), pair(quotient, True))
 
         test = _Node(sympy.Eq, b, _Node(sympy.S.Zero))
         return _Node(guarded, test, _Node(sympy.Mul, a, self.power(b, -1)))

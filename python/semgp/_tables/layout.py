@@ -1,6 +1,7 @@
 """Finds the separator and the header from the first rows of a file."""
 
 import csv
+import math
 import re
 from collections import Counter
 from collections.abc import Collection
@@ -45,18 +46,24 @@ def _usual_width(grid: Grid) -> int:
 
 
 def find_separator(lines: list[str]) -> str:
-    """The one that cuts the rows into the largest share of numbers."""
+    """The one that cuts the rows of data into the largest share of numbers."""
+    filled = [line for line in lines if line.strip()]
+    body = filled[len(filled) // 2 :]
 
-    def merit(separator: str) -> float:
-        grid = split(lines, separator)
+    def cut(separator: str) -> tuple[float, float]:
+        """The share of numbers among the cells, and the count of words."""
+        grid = split(body, separator)
         width = _usual_width(grid)
         cells = [cell for row in grid if len(row) == width for cell in row if cell]
-        return sum(map(_is_number, cells)) / len(cells) if width > 1 else 0.01
+        if width < 2:
+            return 0.01, math.inf
+        return sum(map(_is_number, cells)) / len(cells), sum(map(_is_word, cells))
 
-    separators = ["\t", ";", ",", "|", WHITESPACE]
-    present = [s for s in separators if s == WHITESPACE or any(s in line for line in lines)]
-    # Spaces also pad the cells of other files, so they must do strictly better.
-    return max(present, key=merit)
+    marks = {mark: cut(mark) for mark in "\t;,|" if any(mark in line for line in lines)}
+    mark = max(marks, key=lambda each: marks[each][0], default=WHITESPACE)
+    # Spaces also lie inside the cells of other files, so they must do better on both counts.
+    (share, words), (mark_share, mark_words) = cut(WHITESPACE), cut(mark)
+    return WHITESPACE if share > mark_share and words < mark_words else mark
 
 
 @dataclass(frozen=True)

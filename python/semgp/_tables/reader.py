@@ -18,6 +18,9 @@ from .table import Table
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": WHITESPACE, " ": WHITESPACE}
 _MAX_LINE = 100_000_000
+# Before 3.1, pandas rounds numbers correctly only when asked. From then on it warns if asked.
+_PANDAS = tuple(int(part) for part in pd.__version__.split(".")[:2])
+_EXACT = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 # A header, the cells by their row number in the file, and the decimal mark.
 _Contents = tuple[list[str] | None, pd.DataFrame, str]
@@ -60,7 +63,7 @@ def _read_text(path: Path, options: ReadOptions, expected: Collection[str]) -> _
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 encoding=options.encoding,
-                float_precision="round_trip",
+                **_EXACT,
                 **how,
             )
         return frame.set_axis(range(layout.start + 1, layout.start + 1 + len(frame)))

@@ -107,11 +107,9 @@ class Table:
             values = column.astype(float)
         else:
             # A spreadsheet's own numbers are never read by the decimal mark of its text.
-            native = (
-                column.astype(object).map(lambda cell: isinstance(cell, int | float)).astype(bool)
-            )
-            values = parse(column, self._decimal)
-            values = values.mask(native, column[native].astype(float))
+            cells = column.astype(object)
+            native = cells.map(lambda cell: isinstance(cell, int | float)).astype(bool)
+            values = parse(column, self._decimal).mask(native, cells[native].astype(float))
         wrong = (values.isna() & ~_is_empty(column)) | np.isinf(values)
         if wrong.any():
             row = wrong.idxmax()
