@@ -1,0 +1,24 @@
+# The tests reach the engine's private parts, so they link its objects and not the library.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(semgp_tests ${sources} fuzz/targets.cpp ${SEMGP_OBJECTS})
+target_link_libraries(semgp_tests PRIVATE semgp_internal)
+target_compile_definitions(semgp_tests PRIVATE SEMGP_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus")
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  if(NOT name STREQUAL "main")
+    add_test(NAME ${name} COMMAND semgp_tests ${name}.cpp)
+  endif()
+endforeach()
+
+# The seeded results differ by instruction set, but every property must hold on each.
+add_test(NAME baseline_kernels COMMAND semgp_tests)
+set_tests_properties(baseline_kernels PROPERTIES ENVIRONMENT SEMGP_KERNELS=baseline)
+
+if(SEMGP_SANITIZE MATCHES "fuzzer-no-link")
+  foreach(target model checkpoint gsgp_cpp)
+    add_executable(fuzz_${target} fuzz/entry.cpp fuzz/targets.cpp ${SEMGP_OBJECTS})
+    target_link_libraries(fuzz_${target} PRIVATE semgp_internal)
+    target_compile_definitions(fuzz_${target} PRIVATE SEMGP_TARGET=${target})
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endif()

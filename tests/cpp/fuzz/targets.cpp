@@ -1,0 +1,114 @@
+#include "targets.hpp"
+
+#include <cstring>
+
+#include "../check.hpp"
+#include "compat/formats.hpp"
+#include "models/expression.hpp"
+#include "support/bytes.hpp"
+
+using namespace semgp;
+using namespace semgp::detail;
+
+namespace fuzz {
+namespace {
+
+// The inputs are payloads. No mutation would get past the checksum, so the frame is added here.
+std::string framed(const char* magic, const std::string& payload) {
+  std::string bytes = Writer({magic, "", 1}).finish().substr(0, 20) + payload;
+  const std::uint64_t length = bytes.size() + 4;
+  std::memcpy(&bytes[12], &length, sizeof length);
+  const std::uint32_t checksum = crc32(bytes);
+  return bytes.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
+}
+
+std::string payload_of(const std::string& bytes) { return bytes.substr(20, bytes.size() - 24); }
+
+const Sample& sample() {
+  static const Sample rows(8, 2);
+  return rows;
+}
+
+void model(const std::string& input) {
+  const Model loaded = Model::from_bytes(framed("SEMGPMOD", input));
+  loaded.formula_size();
+  if (loaded.feature_count() < 1000) {
+    loaded.predict(Sample(3, loaded.feature_count()).inputs(), 1);
+    loaded.used_features();
+  }
+  CHECK(Model::from_bytes(loaded.to_bytes()).to_bytes() == loaded.to_bytes());
+}
+
+// The first byte picks the method.
+void checkpoint(const std::string& input) {
+  require(!input.empty(), "no method");
+  static const std::vector<Settings> methods = small_methods(4, 3);
+  const std::string state = framed("SEMGPRUN", input.substr(1));
+  Control control;
+  control.threads = 1;
+  control.resume = state;
+  control.keep_state = true;
+  const Settings& settings = methods[static_cast<std::uint8_t>(input[0]) % methods.size()];
+  fit(settings, sample().data(), control).model.predict(sample().inputs(), 1);
+}
+
+// The first byte picks the file. A trace follows its individuals, after a `|`.
+void gsgp_cpp(const std::string& input) {
+  require(!input.empty(), "no file");
+  const std::string text = input.substr(1);
+  if (input[0] == 'c') return validate(read_configuration({"", text}).settings);
+  if (input[0] == 'l') return void(read_labelled({"", text}).inputs());
+  if (input[0] == 'u') return void(read_unseen({"", text}).inputs());
+  const std::size_t bar = std::min(text.find('|'), text.size());
+  const std::vector<Program> trees = read_individuals({"", text.substr(0, bar)}, 2);
+  write_individuals(trees);
+  const Expression replayed(
+      read_trace({"", text.substr(std::min(bar + 1, text.size()))}, trees).graph);
+  const Scaling none;
+  double out[8];
+  replayed.evaluate({sample().inputs(), &none, 8}, Workers(1), out);
+}
+
+template <void (*parse)(const std::string&)>
+bool accepted(const std::string& input) {
+  try {
+    parse(input);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+const std::map<std::string, Target>& targets() {
+  static const std::map<std::string, Target> all{{"model", accepted<model>},
+                                                 {"checkpoint", accepted<checkpoint>},
+                                                 {"gsgp_cpp", accepted<gsgp_cpp>}};
+  return all;
+}
+
+std::map<std::string, std::vector<std::string>> seeds() {
+  std::map<std::string, std::vector<std::string>> all;
+  Control control = seeded();
+  control.keep_state = true;
+  char method = 0;
+  for (const Settings& settings : small_methods(4, 2)) {
+    const Result result = fit(settings, sample().data(), control);
+    all["model"].push_back(payload_of(result.model.to_bytes()));
+    all["checkpoint"].push_back(method++ + payload_of(result.state));
+  }
+  all["gsgp_cpp"] = {
+      "cpopulation_size=2\nmax_number_generations=1\ninit_type=2\np_crossover=0.5\np_mutation=0.5\n"
+      "max_depth_creation=2\ntournament_size=2\nzero_depth=0\nmutation_step=1\n"
+      "num_random_constants=0\nmin_random_constant=-1\nmax_random_constant=1\n"
+      "minimization_problem=1\nrandom_tree=2\nexpression_file=0\nUSE_TEST_SET=0\n",
+      "l2\n2\n1 2 3\n4.5 -5 6e1\n",
+      "u2\n1 2\n3 4\n",
+      "t( x0 + -1.5 )\nx1\n( ( x1 / x0 ) * 2 )\n|0 1 2 0 0 0\n2 2 1 1 1 0.5\n***\n0 1 2 0 1 "
+      "0\n***\n",
+  };
+  return all;
+}
+
+}  // namespace fuzz

@@ -1,0 +1,85 @@
+#include "evolution/population.hpp"
+
+#include <algorithm>
+
+#include "check.hpp"
+
+using namespace semgp;
+using namespace semgp::detail;
+
+// Reading the population in every generation makes the engine store all of it: the plain path.
+TEST(storing_only_promising_offspring_changes_no_result) {
+  const Sample sample(1100, 3), held_out(30, 3, 2);
+  Data data = sample.data();
+  data.eval_inputs = held_out.inputs();
+  data.eval_target = held_out.y;
+  for (const std::optional<std::size_t> pool : {std::optional<std::size_t>(), {20}}) {
+    auto settings = sized<GsgpSettings>(200, 15);
+    settings.tournament_size = 10;
+    settings.dispersion_decay = 3;
+    settings.tree_pool = pool;
+    Control reading = seeded();
+    reading.callback = [](const Progress& progress) { return !progress.population().owner; };
+    const Result sifted = fit(settings, data, seeded()), stored = fit(settings, data, reading);
+    CHECK(sifted.model.to_bytes() == stored.model.to_bytes() && sifted.history == stored.history);
+  }
+}
+
+TEST(offspring_with_many_parents_still_find_room) {
+  const Sample sample(20, 2);
+  auto settings = sized<GsgpSettings>(12, 4);
+  settings.custom_rate = 1;
+  settings.custom_operator = [](Breeding& breeding) {
+    Recipe sum = 0.1 * breeding.random_tree();
+    for (std::size_t i = 0; i < breeding.population_size(); ++i)
+      sum = sum + breeding.parent(i) / 12;
+    return sum;
+  };
+  const Result result = fit(settings, sample.data(), seeded());
+  CHECK(result.model.predict(sample.inputs()) == result.semantics);
+}
+
+TEST(a_shared_population_is_in_order_and_is_never_overwritten) {
+  const Sample sample(21, 2);
+  std::vector<SharedMatrix> views;
+  std::vector<double> best_errors;
+  Control control = seeded();
+  control.callback = [&](const Progress& progress) {
+    views.push_back(progress.population());
+    best_errors.push_back(progress.train_error);
+    return false;
+  };
+  auto settings = sized<GsgpSettings>(15, 6);
+  settings.metric = Metric::mae;
+  fit(settings, sample.data(), control);
+  CHECK(views.size() == 7);
+  for (std::size_t g = 0; g < views.size(); ++g) {
+    std::vector<double> errors(15);
+    for (std::size_t i = 0; i < 15 * 21; ++i) {
+      errors[i / 21] += std::abs(views[g].view(i / 21, i % 21) - sample.y[i % 21]) / 21;
+    }
+    CHECK(close(*std::min_element(errors.begin(), errors.end()), best_errors[g]));
+  }
+}
+
+TEST(a_very_long_lineage_flattens_and_frees_without_recursion) {
+  LineagePtr node = Lineage::make({input(0)}, nullptr);
+  const std::weak_ptr<const Lineage> oldest = node;
+  for (int i = 0; i < 300'000; ++i)
+    node = Lineage::make({reference(0), reference(0), {Op::add}}, &node);
+  CHECK(flatten({node}).ends.size() == 300'001);
+  node.reset();
+  CHECK(oldest.expired());
+}
+
+TEST(dead_branches_are_reused) {
+  LineageRecycler recycler;
+  LineagePtr root = recycler.make({input(0)}, nullptr);
+  for (int round = 0; round < 100; ++round) {
+    LineagePtr child = recycler.make({reference(0), {Op::logistic}}, &root);
+    LineagePtr grandchild = recycler.make({reference(0), {Op::logistic}}, &child);
+    recycler.release(child);
+    recycler.release(grandchild);
+  }
+  CHECK(root.use_count() <= 2);
+}

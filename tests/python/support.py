@@ -1,0 +1,80 @@
+"""Small estimators and data for the tests."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+import semgp
+
+ROOT = Path(__file__).parents[2]
+SAMPLES = ROOT / "tests" / "samples"
+SEMGP = [sys.executable, "-m", "semgp"]
+
+_SMALL = {
+    "gsgp": semgp.GSGPRegressor(population_size=30, generations=20, random_state=0),
+    "gp": semgp.GPRegressor(population_size=50, generations=20, random_state=0),
+    "slim": semgp.SLIMRegressor(max_nodes=40, generations=20, chains=2, random_state=0),
+    "slim-published": semgp.SLIMRegressor(
+        variant="+sig2", population_size=20, generations=20, random_state=0
+    ),
+    "boosted": semgp.BoostedGSGPRegressor(generations=20, random_state=0),
+    "rvm": semgp.RVMRegressor(generations=20, n_neighbors=2, random_state=0),
+    "rvm-offsets": semgp.RVMRegressor(
+        generations=20, n_neighbors=2, form="offsets", random_state=0
+    ),
+    "knn": semgp.KNNRegressor(n_neighbors=2),
+}
+NAMES = list(_SMALL)
+every_estimator = pytest.mark.parametrize("name", NAMES)
+every_evolving = pytest.mark.parametrize("name", NAMES[:-1])
+every_expression = pytest.mark.parametrize("name", NAMES[:5])
+
+
+def small(name, **params):
+    return clone(_SMALL[name]).set_params(**params)
+
+
+def make_data(rows=60, columns=3, seed=0):
+    random = np.random.RandomState(seed)
+    X = random.uniform(-2, 3, (rows, columns))
+    return X, 40 + 5 * X[:, 0] * X[:, -1] + 3 * X[:, 0] + random.uniform(size=rows)
+
+
+def rmse(actual, predicted):
+    return np.sqrt(np.mean((actual - predicted) ** 2))
+
+
+def bytes_of(model):
+    return model._model.to_bytes()
+
+
+def python_command(code):
+    """A command for a new interpreter, which has `semgp`, `np` and this module's names."""
+    start = f"import sys; sys.path.append({str(Path(__file__).parent)!r})\nfrom support import *\n"
+    return [sys.executable, "-c", start + textwrap.dedent(code)]
+
+
+def run_python(code, **environment):
+    done = subprocess.run(
+        python_command(code),
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout + done.stderr
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.002)

@@ -1,0 +1,120 @@
+"""Models that leave the library predict as they did inside it."""
+
+import ctypes
+import math
+import re
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+import sympy
+
+import semgp
+from semgp import _export, srbench
+from support import NAMES, make_data, small
+
+COLUMNS = ["N", "E", "lambda", "x1", "x10", "a b", "a_b", "Jitter(%)", "*/ x", '"""\n\\ é??/']
+MODELS = {
+    **{name: small(name, generations=4) for name in NAMES[:5]},
+    "dispersed": small("gsgp", generations=3, dispersion=1, crossover="euclidean", tree_pool=5),
+    "dividing": small("gp", functions=["sub", "div", "mul"], generations=6, scale=False),
+    "scaled-dividing": small("gsgp", functions=["div", "add"], generations=2),
+    "nolog": semgp.preset("vanneschi2020-gsgp-nolog", generations=3, max_depth=3, random_state=0),
+    "multiplying": small("slim-published", variant="*abs", inflate_rate=0.9),
+    "rich-slim": small("slim", max_nodes=150, size_penalty=0),
+}
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def case(request):
+    """A model, new rows with zero denominators among them, and a check of their predictions."""
+    X, y = make_data(80, len(COLUMNS))
+    model = MODELS[request.param].fit(pd.DataFrame(X, columns=COLUMNS), y)
+    rows = np.vstack([make_data(5, len(COLUMNS), seed=1)[0], np.zeros(10), np.ones(10)])
+    expected = model.predict(pd.DataFrame(rows, columns=COLUMNS))
+    return model, rows, pytest.approx(expected, abs=1e-9 * y.std(), rel=1e-12)
+
+
+def evaluate(formula, rows):
+    symbols = [sympy.Symbol(name) for name in COLUMNS]
+    values = (dict(zip(symbols, map(sympy.Float, row), strict=True)) for row in rows)
+    return [float(formula.xreplace(each)) for each in values]
+
+
+def test_sympy(case):
+    model, rows, expected = case
+    formula = model.to_sympy()
+    assert sum(1 for _ in sympy.preorder_traversal(formula)) == model.formula_size_
+    assert {symbol.name for symbol in formula.free_symbols} == set(model.used_features_)
+    assert evaluate(formula, rows) == expected
+
+
+def test_lambdified_sympy(case):
+    model, rows, expected = case
+    function = sympy.lambdify([sympy.Symbol(name) for name in COLUMNS], model.to_sympy())
+    with np.errstate(all="ignore"):
+        assert function(*rows.T) == expected
+
+
+def test_text_reads_back(case):
+    model, rows, expected = case
+    assert evaluate(sympy.sympify(srbench.model(model)), rows) == expected
+
+
+def test_python(case):
+    model, rows, expected = case
+    module = {}
+    exec(model.to_code("python"), module)
+    assert module["FEATURES"] == COLUMNS
+    assert module["predict"](rows) == expected
+
+
+def compiled(model, folder):
+    (folder / "m.c").write_text(model.to_code("c"))
+    flags = "-std=c99 -Wall -Wextra -Werror -pedantic -shared -fPIC m.c -o m.so -lm"
+    subprocess.run(["cc", *flags.split()], cwd=folder, check=True)
+    library = ctypes.CDLL(str(folder / "m.so"))
+    library.semgp_predict.restype = ctypes.c_double
+    return library
+
+
+def test_c(case, tmp_path):
+    model, rows, expected = case
+    library = compiled(model, tmp_path)
+    names = (ctypes.c_char_p * len(COLUMNS)).in_dll(library, "semgp_features")
+    assert [name.decode() for name in names] == COLUMNS
+    assert [library.semgp_predict(row.ctypes) for row in rows] == expected
+
+
+@pytest.mark.parametrize("name", ["slim", "slim-published", "gp"])
+def test_spreadsheet(name, data):
+    model = small(name, generations=5).fit(*data)
+    formula = _export.to_spreadsheet(model._model)
+    functions = {"SQRT": math.sqrt, "EXP": math.exp, "TANH": math.tanh, "ABS": abs, "MIN": min}
+    cells = {"A2": 0.3, "B2": -1.0, "C2": 2.0}
+    value = eval(formula.removeprefix("=").replace("^", "**"), functions | cells)
+    assert value == pytest.approx(model.predict([list(cells.values())])[0], rel=1e-12)
+
+
+def test_latex_keeps_names_as_text(data):
+    X = pd.DataFrame(data[0], columns=["a_b%", "c", r"\input{x}"])
+    latex = _export.to_latex(small("slim").fit(X, data[1])._model, 3)
+    assert set(re.findall(r"\\text\{(?:a|\\).*?[%x]", latex)) == {r"\text{a\_b\%", r"\text{\tex"}
+    assert r"\input" not in latex
+
+
+def test_a_long_run_has_a_size_and_only_a_shared_form(data, tmp_path):
+    X, y = data
+    model = small("gsgp", generations=1000, crossover_rate=0.7, mutation_rate=0.3).fit(X, y)
+    assert model.formula_size_ == 10**18
+    with pytest.raises(ValueError, match=r"shared form .*to_code"):
+        model.to_sympy()
+    module = {}
+    exec(model.to_code("python"), module)
+    assert module["predict"](X[:3] + 1) == pytest.approx(model.predict(X[:3] + 1), rel=1e-10)
+
+
+def test_an_unknown_language_is_refused(data):
+    with pytest.raises(ValueError, match="fortran"):
+        small("gp").fit(*data).to_code("fortran")

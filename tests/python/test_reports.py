@@ -1,0 +1,66 @@
+import html
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from semgp import bench
+from semgp.bench import _statistics
+
+AWKWARD = r"=<b>50%_|$\x{"
+STUDY = f"""
+name = '{AWKWARD}'
+repeats = 5
+datasets = [{{ name = "keijzer-7", n_train = 40, n_test = 20 }}, {{ name = '{AWKWARD}', file = "t.csv" }}]
+splits.kind = "random"
+report = {{ best_and_worst = true, reference = '{AWKWARD}' }}
+published.'best RVM'.keijzer-7.test = 0.123
+
+[[methods]]
+name = '{AWKWARD}'
+estimator = "GSGPRegressor"
+params = {{ population_size = 10, generations = 5, record_mdd = true, record_changes = 1 }}
+
+[[methods]]
+name = "RVM"
+estimator = "RVMRegressor"
+params.eval_neighbors = [1, 9]
+"""
+
+
+def test_the_2016_papers_ranks_give_its_p_values():
+    ranks = pd.Series({"GSGP+": 20 / 16, "GSGP": 33 / 16, "GP": 43 / 16})
+    assert _statistics.iman_davenport(ranks, 16) == pytest.approx(1.68e-5, abs=5e-8)
+    adjusted = _statistics.finner(ranks, 16)
+    assert adjusted.round(4).to_dict() == {"GSGP": 0.0216, "GP": 0.0001}
+
+
+def test_normality_and_rank_sums():
+    random = np.random.RandomState(0)
+    normal, skewed = pd.Series(random.normal(size=200)), pd.Series(random.exponential(size=200))
+    assert _statistics.lilliefors(normal) > 0.05 > _statistics.lilliefors(skewed)
+    _, _, raw, corrected = _statistics.rank_sums({"a": normal, "b": normal + 0.2, "c": skewed})[0]
+    assert raw == pytest.approx(stats.ranksums(normal, normal + 0.2).pvalue, rel=0.01)
+    assert corrected == 3 * raw
+
+
+def test_a_report_has_the_figures_and_keeps_names_as_text(cli, data):
+    np.savetxt("t.csv", np.c_[data], delimiter=",")
+    Path("study.toml").write_text(STUDY)
+    bench.run("study.toml", "out", backend=bench.Local(1))
+    page = Path(cli("bench", "report", "out")[1].strip()).read_text()
+    assert html.escape(AWKWARD) in page and "<b>" not in page
+    assert set(re.findall(r'(?:src|href)="([^,"]*)', page)) == {"data:image/png;base64"}
+
+    errors = pd.read_csv("out/report/errors.csv").set_index(["dataset", "method"])
+    assert errors.index[0] == ("keijzer-7", "'" + AWKWARD)
+    runs = bench.results("out").query("dataset == 'keijzer-7' and method == 'RVM'")
+    best = errors.loc["keijzer-7", "best RVM"]
+    assert best["test"] == pytest.approx(pd.DataFrame(list(runs["test_rmse_by_k"])).median().min())
+    assert best["published_test"] == 0.123
+    latex, markdown = (Path(f"out/report/ranks.{kind}").read_text() for kind in ("tex", "md"))
+    assert r"=\textless{}b\textgreater{}50\%\_\textbar{}\$\textbackslash{}x\{" in latex
+    assert r"=&lt;b&gt;50%\_\|\$\\x{" in markdown

@@ -1,0 +1,56 @@
+import numpy as np
+import pandas as pd
+import pytest
+import sympy
+from sklearn.base import clone
+
+import semgp
+from semgp import srbench
+from support import make_data, rmse, small
+
+PUBLISHED = ["+sig2", "+sig1", "+abs", "*sig2", "*sig1", "*abs"]
+
+
+def nodes(formula):
+    return sum(1 for _ in sympy.preorder_traversal(formula))
+
+
+@pytest.mark.parametrize("variant", ["anneal", *PUBLISHED])
+@pytest.mark.parametrize("limit", [1, 2, 7, 30, 150])
+def test_the_formula_never_exceeds_the_limit(variant, limit, data):
+    model = small("slim", variant=variant, max_nodes=limit, size_penalty=0, inflate_rate=0.7)
+    assert nodes(model.fit(*data).to_sympy()) <= limit
+
+
+@pytest.mark.parametrize("variant", PUBLISHED)
+def test_each_published_variant_learns(variant, data):
+    model = semgp.preset("vanneschi2024-slim", variant=variant, generations=60, random_state=0)
+    errors = model.fit(*data).history_["train_error"]
+    assert errors[-1] < errors[0]
+
+
+@pytest.mark.parametrize("name", ["slim", "slim-published"])
+def test_the_front_trades_size_for_error_and_each_point_can_be_picked(name, data):
+    X, y = data
+    model = small(name).fit(X, y)
+    sizes, errors = np.transpose(model.front_)
+    assert len(sizes) > 1 and (np.diff(sizes) > 0).all() and (np.diff(errors) < 0).all()
+    for point in model.front_:
+        picked = model.pick(point.nodes)
+        assert nodes(picked.to_sympy()) == point.nodes
+        assert rmse(y, picked.predict(X)) == pytest.approx(point.train_error)
+
+
+def test_a_simple_law_is_found_among_idle_inputs():
+    X, _ = make_data(200, 6)
+    model = small("slim", generations=111).fit(X, 3 * X[:, 1] * X[:, 4] + 2)
+    assert model.used_features_ == ["x1", "x4"]
+    assert model.predict(3 * X) == pytest.approx(27 * X[:, 1] * X[:, 4] + 2, abs=0.1)
+
+
+def test_the_srbench_adapter(data):
+    X = pd.DataFrame(data[0], columns=["u", "v", "w"])
+    fitted = clone(srbench.est).set_params(**srbench.eval_kwargs["test_params"]).fit(*data)
+    formula = sympy.sympify(srbench.model(fitted, X))
+    assert float(formula.subs(dict(X.iloc[0]))) == pytest.approx(fitted.predict(data[0])[0])
+    assert srbench.complexity(fitted) == nodes(fitted.to_sympy())

@@ -1,0 +1,153 @@
+"""Running studies, on each back end."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from semgp import bench
+from semgp.bench._study import read_study
+from support import SEMGP, make_data, wait_until
+
+STUDY = """
+repeats = 2
+datasets = [{ file = "own.csv", target = "Y" }]
+splits = { kind = "kfold", folds = 2 }
+
+[[methods]]
+name = "small"
+estimator = "GSGPRegressor"
+params = { population_size = 10, generations = 5 }
+"""
+SERIAL = {"backend": bench.Local(1), "progress": False}
+
+
+def outcome(directory):
+    """All of a study's results but its timings."""
+    runs = bench.results(directory).drop(columns=["fit_seconds", "predict_seconds"])
+    runs["arrays"] = [{k: v.tolist() for k, v in arrays.items()} for arrays in runs["arrays"]]
+    return runs.to_json(double_precision=15), runs["test_rmse"].tolist()
+
+
+@pytest.fixture(scope="module")
+def quick(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("quick")
+    assert bench.run("quick", directory) == bench.Status(75, 0, 0, [])
+    return outcome(directory)
+
+
+@pytest.fixture
+def study(scratch):
+    X, y = make_data()
+    pd.DataFrame(X, columns=list("abc")).assign(y=y).to_csv("own.csv", sep=";", index=False)
+
+    def write(text=STUDY):
+        Path("study.toml").write_text(text)
+        return "study.toml"
+
+    return write
+
+
+def test_shards_in_any_order_equal_one_run(quick, cli):
+    run = ["bench", "run", "quick", "--out", "out", "--jobs", "1", "--shard"]
+    cli(*run, "3/3"), cli(*run, "1/3")
+    assert cli("bench", "status", "out")[1] == "50 done, 0 failed, 25 missing\n"
+    cli(*run, "2/3")
+    assert outcome("out") == quick
+
+
+def test_dask_equals_local(quick, tmp_path):
+    bench.run("quick", tmp_path, backend=bench.Dask())
+    assert outcome(tmp_path) == quick
+
+
+def test_slurm_equals_local(slurm, quick, cli):
+    flags = "--partition main --time 5 --memory 500M --runs-per-task 25"
+    assert cli(*f"bench run quick --out out --backend slurm {flags}".split())[0] == 0
+    assert outcome("out") == quick
+
+
+def test_a_killed_study_goes_on_to_the_same_results(quick, scratch):
+    command = [*SEMGP, "bench", "run", "quick", "--out", "out", "--jobs", "1"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        wait_until(lambda: len(list(Path("out/runs").glob("*.npz"))) >= 10)
+        process.send_signal(signal.SIGKILL)
+    done = {path: path.stat().st_mtime_ns for path in Path("out/runs").glob("*.npz")}
+    assert bench.status("out").missing > 0
+    bench.run("quick", "out")
+    assert outcome("out") == quick
+    assert {path: path.stat().st_mtime_ns for path in done} == done
+
+
+def test_methods_are_paired_and_a_study_can_grow(study):
+    knn = '\n[[methods]]\nestimator = "{}"\n'
+    bench.run(study(STUDY + knn.format("KNNRegressor")), "out", repeats=1, **SERIAL)
+    both = STUDY + knn.format("KNNRegressor") + knn.format("sklearn.neighbors.KNeighborsRegressor")
+    assert bench.run(study(both), "out", **SERIAL).done == 12
+    errors = bench.results("out").pivot_table("test_rmse", ["repeat", "fold"], "method")
+    assert list(errors["KNNRegressor"]) == pytest.approx(list(errors["KNeighborsRegressor"]))
+    assert errors["KNNRegressor"].is_unique
+
+
+def test_a_changed_study_never_mixes_with_old_results(study):
+    bench.run(study(), "out", **SERIAL)
+    before = outcome("out")
+    for text, what in ((STUDY.replace("= 5", "= 6"), "method"), ("seed = 1" + STUDY, "seed")):
+        with pytest.raises(ValueError, match=f"the {what}.* changed"):
+            bench.run(study(text), "out", **SERIAL)
+    with open("own.csv", "a") as file:
+        file.write("1;2;3;4\n")
+    with pytest.raises(ValueError, match="the data changed"):
+        bench.run(study(), "out", **SERIAL)
+    assert outcome("out") == before
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("1 / 0", "ZeroDivision"), ("os._exit(1)", "died")])
+def test_a_failed_run_is_recorded_and_tried_again(fault, cause, study):
+    Path("own.py").write_text(
+        f"import os\ndef step(b):\n    os.path.exists({os.path.abspath('mended')!r}) or {fault}\n"
+        "    return b.parent(b.select()) + b.uniform()\n"
+    )
+    faulty = STUDY[STUDY.index("[[methods]]") :].replace("small", "own")
+    text = STUDY + faulty + 'operator = "own.py:step"\n'
+    text = text.replace('"kfold", folds = 2', '"random"')
+    status = bench.run(study(text), "out", repeats=1, backend=bench.Local(2))
+    assert (status.done, status.failed) == (1, 1) and cause in status.failures[0]
+    Path("mended").touch()
+    assert bench.run("study.toml", "out", repeats=1, **SERIAL) == bench.Status(2, 0, 0, [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "key"),
+    [
+        ("repeats", "repeat", "repeat: unknown key; did you mean repeats"),
+        ("repeats = 2", 'repeats = "2"', "repeats: expected a whole number"),
+        ("own.csv", "absent.csv", r"datasets\[0\].file"),
+        ('"Y"', '"Z"', r"datasets\[0\]: .*'Z'"),
+        ("kfold", "bootstrap", "splits.kind"),
+        ("GSGPRegressor", "GSGP", r"methods\[0\].estimator"),
+        ("generations", "generation", r"methods\[0\].params: .*'generation'"),
+        ("= 10", "= 0", r"methods\[0\].params: population_size"),
+        ("params =", "grid =", r"methods\[0\].grid.population_size"),
+        ("[[methods]]", "[[methods]", "line 6"),
+    ],
+)
+def test_a_mistake_is_named_by_key_before_any_work(old, new, key, study):
+    with pytest.raises(ValueError, match=key):
+        bench.run(study(STUDY.replace(old, new)), "out")
+    assert not Path("out").exists()
+
+
+def test_nothing_but_a_name_reaches_a_job_script():
+    for option in ("partition", "memory"):
+        with pytest.raises(ValueError, match=option):
+            bench.Slurm(**{option: "1\necho text"})
+
+
+@pytest.mark.filterwarnings("ignore:.*is left out")
+@pytest.mark.parametrize("name", bench.bundled_studies())
+def test_the_bundled_studies_are_valid(name):
+    assert read_study(name).methods

@@ -1,0 +1,118 @@
+"""Tables as people save them."""
+
+import datetime
+
+import pandas as pd
+import pytest
+
+from semgp._tables import ReadOptions, read_table
+
+CLEAN = "dose,mass kg,Yield\n1.5,1200,0.25\n-2.25,35,10\n3,4000.5,1e-3\n"
+VALUES = [[1.5, 1200, 0.25], [-2.25, 35, 10], [3, 4000.5, 1e-3]]
+FRAME = pd.DataFrame(VALUES, columns=["dose", "mass kg", "Yield"])
+BODY = CLEAN.partition("\n")[2]
+
+
+def read(path, target="yield", **options):
+    X, y = read_table(path, ReadOptions(**options), [target] if target else []).problem(target)
+    return pd.concat([X, y], axis=1).reset_index(drop=True)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        (tmp_path / "t.csv").write_bytes(text.encode(encoding))
+        return tmp_path / "t.csv"
+
+    return save
+
+
+FORMS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": 'dose,mass kg,Yield\n"1,5",1200,"0,25"\n"-2,25",35,10\n3,"4000,5",1e-3',
+    "thousands": CLEAN.replace("1200", '"1,200"').replace("4000.5", '"4,000.5"'),
+    "spaces": CLEAN.replace(",", "   ").replace("mass kg", '"mass kg"'),
+    "padded": CLEAN.replace(",", " , "),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "windows": CLEAN.replace("\n", "\r\n"),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,\n"),
+    "title": "Trial 4, spring\n\n" + CLEAN,
+    "padded title": "Trial 4,,\n,,\n" + CLEAN,
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "index": FRAME.to_csv(),
+    "separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_text_file_reads_as_the_clean_one(form, saved):
+    pd.testing.assert_frame_equal(read(saved(FORMS[form])), FRAME, check_exact=True)
+
+
+def test_without_a_header_columns_are_numbered(saved):
+    assert read(saved(BODY), None).to_numpy().tolist() == VALUES
+    assert list(read(saved(BODY), "1")) == ["2", "3", "1"]
+
+
+def test_spaces_inside_cells_are_not_separators(saved):
+    labelled = "run\t" + FORMS["tabs"].replace("\n", "\nRun 1\t", 3)
+    assert read(saved(labelled), drop=("run",)).equals(FRAME)
+
+
+def test_numbers_keep_every_bit(saved, data):
+    frame = pd.DataFrame(data[0] * 1e-7, columns=["a", "b", "yield"])
+    assert read(saved(frame.to_csv(index=False))).equals(frame)
+
+
+def test_parquet(tmp_path):
+    FRAME.to_parquet(tmp_path / "t.parquet")
+    assert read(tmp_path / "t.parquet").equals(FRAME)
+
+
+def test_excel_with_a_title_and_several_sheets(tmp_path):
+    path = tmp_path / "t.XLSX"
+    with pd.ExcelWriter(path, engine="openpyxl") as writer:
+        FRAME.to_excel(writer, sheet_name="Data", index=False, startrow=2, startcol=1)
+        writer.sheets["Data"]["B1"] = "Trial 4"
+        dated = FRAME.assign(day=datetime.date(2024, 1, 2))
+        dated.to_excel(writer, sheet_name="Dated", index=False)
+    assert read(path, sheet="data").equals(FRAME)
+    assert read(path, sheet="Dated", drop=("day",)).equals(FRAME)
+    with pytest.raises(ValueError, match="--sheet: Data, Dated"):
+        read(path)
+    with pytest.raises(ValueError, match=r"row 2, column 'day'.*--drop"):
+        read(path, sheet="Dated")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "remedy"),
+    [
+        (CLEAN.replace("35", ""), "row 3, column 'mass kg' is empty", {"drop_incomplete": True}),
+        (CLEAN.replace("35", "NA"), "row 3, column 'mass kg' is empty", {"drop_incomplete": True}),
+        (CLEAN.replace("35", "low"), "row 3, column 'mass kg': 'low'", {"columns": ("dose",)}),
+        (CLEAN.replace("35", "2024-01-02"), "row 3, .*date", {"drop": ("MASS KG",)}),
+        (CLEAN.replace("35", "inf"), "row 3, .*infinite", {"drop": ("mass kg",)}),
+        ("a;yield\n1,234;5\n2,500;7\n", "--decimal", {"decimal": ","}),
+        ("a;yield\n1.234;5\n2.500;7\n", "--decimal", {"decimal": "."}),
+        (CLEAN.replace("35", "35,8"), "row 3 has more cells", None),
+        (CLEAN.replace("mass kg", "dose"), "two columns are named 'dose'", None),
+        ("", "empty", None),
+        ("dose,yield\n", "no rows", None),
+    ],
+)
+def test_a_doubtful_file_names_the_cause_and_an_option_settles_it(text, cause, remedy, saved):
+    with pytest.raises(ValueError, match=f"t.csv: .*{cause}"):
+        read(saved(text))
+    if remedy:
+        assert len(read(saved(text), **remedy)) >= 2
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_named_and_not_guessed(encoding, saved):
+    path = saved(CLEAN.replace("dose", "dosé"), encoding)
+    with pytest.raises(ValueError, match="--encoding"):
+        read(path)
+    assert read(path, encoding=encoding).equals(FRAME.rename(columns={"dose": "dosé"}))
