@@ -14,6 +14,9 @@ endforeach()
 add_test(NAME baseline_kernels COMMAND semgp_tests)
 set_tests_properties(baseline_kernels PROPERTIES ENVIRONMENT SEMGP_KERNELS=baseline)
 
+add_executable(semgp_benchmark ../benchmarks/native.cpp ${SEMGP_OBJECTS})
+target_link_libraries(semgp_benchmark PRIVATE semgp_internal)
+
 if(SEMGP_SANITIZE MATCHES "fuzzer-no-link")
   foreach(target model checkpoint gsgp_cpp)
     add_executable(fuzz_${target} fuzz/entry.cpp fuzz/targets.cpp ${SEMGP_OBJECTS})

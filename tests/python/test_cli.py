@@ -21,7 +21,8 @@ def table(scratch):
 
 @pytest.fixture
 def formula(table, cli):
-    cli(*["fit", "t.csv", "--method", "slim", "--max-nodes", "30", "--generations", "12", "--seed", "0", "-o", "m"])
+    flags = ["--max-nodes", "30", "--generations", "12", "--seed", "0", "-o", "m"]
+    cli("fit", "t.csv", "--method", "slim", *flags)
     return semgp.load("m")
 
 
@@ -59,8 +60,8 @@ def test_fit_and_predict_equal_the_estimator(method, table, cli):
 
 @pytest.mark.parametrize("name", _core.preset_names())
 def test_every_preset_fits(name, table, cli):
-    flags = ["--generations", "2", "--set", "population_size=20", "--set", "functions=add,mul", "-o", "m"]
-    assert cli("fit", "t.csv", "--preset", name, *flags)[0] == 0
+    flags = ["--generations", "2", "--set", "population_size=20", "--set", "functions=add,mul"]
+    assert cli("fit", "t.csv", "--preset", name, *flags, "-o", "m")[0] == 0
     loaded, published = semgp.load("m"), semgp.preset(name)
     assert (loaded.population_size, loaded.functions) == (20, ("add", "mul"))
     assert loaded.tournament_size == published.tournament_size

@@ -14,7 +14,9 @@ AWKWARD = r"=<b>50%_|$\x{"
 STUDY = f"""
 name = '{AWKWARD}'
 repeats = 5
-datasets = [{{ name = "keijzer-7", n_train = 40, n_test = 20 }}, {{ name = '{AWKWARD}', file = "t.csv" }}]
+datasets = [
+  {{ name = "keijzer-7", n_train = 40, n_test = 20 }}, {{ name = '{AWKWARD}', file = "t.csv" }},
+]
 splits.kind = "random"
 report = {{ best_and_worst = true, reference = '{AWKWARD}' }}
 published.'best RVM'.keijzer-7.test = 0.123

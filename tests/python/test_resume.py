@@ -149,7 +149,8 @@ def test_a_failed_write_leaves_the_earlier_file_whole(data, scratch):
 def test_a_signalled_command_saves_a_checkpoint_and_resumes(number, cli):
     X, y = make_data(300)
     pd.DataFrame(X, columns=list("abc")).assign(y=y).to_csv("t.csv", index=False)
-    fit = ["fit", "t.csv", "--method", "rvm", "--seed", "1", "--threads", "1", "--generations", "200000"]
+    fit = ["fit", "t.csv", "--method", "rvm", "--seed", "1", "--threads", "1"]
+    fit += ["--generations", "200000"]
     resumable = [*fit, "--checkpoint", "run", "-o", "resumed"]
     with subprocess.Popen([*SEMGP, *resumable], stderr=subprocess.PIPE, text=True) as process:
         wait_until(Path("run").exists)

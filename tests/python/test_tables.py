@@ -32,7 +32,7 @@ FORMS = {
     "tabs": CLEAN.replace(",", "\t"),
     "semicolons": CLEAN.replace(",", ";"),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
-    "quoted decimal commas": 'dose,mass kg,Yield\n"1,5",1200,"0,25"\n"-2,25",35,10\n3,"4000,5",1e-3',
+    "quoted commas": 'dose,mass kg,Yield\n"1,5",1200,"0,25"\n"-2,25",35,10\n3,"4000,5",1e-3',
     "thousands": CLEAN.replace("1200", '"1,200"').replace("4000.5", '"4,000.5"'),
     "spaces": CLEAN.replace(",", "   ").replace("mass kg", '"mass kg"'),
     "padded": CLEAN.replace(",", " , "),

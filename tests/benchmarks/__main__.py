@@ -1,0 +1,39 @@
+"""The benchmarks behind docs/performance.md. Run them on an idle machine."""
+
+import argparse
+
+import baseline
+import native
+import peers
+import scale
+from threadpoolctl import threadpool_limits
+
+import semgp
+
+SECTIONS = {
+    "baseline": baseline.compare,
+    "threads": baseline.threads,
+    "libraries": peers.gp_libraries,
+    "neighbors": peers.neighbors,
+    "scaling": scale.scaling,
+    "memory": scale.memory,
+    "predict": scale.predict,
+    "native": native.run,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}")
+    add("--baseline", metavar="COMMAND", help="a GSGP program to race: see docs/performance.md")
+    add("--native", metavar="PROGRAM", help="the build's semgp_benchmark")
+    add("--pairs", type=int, default=9, help="paired runs behind each median (default: 9)")
+    add("--plot", metavar="FILE", help="where to draw the scaling plots")
+    options = parser.parse_args()
+    if unknown := set(options.sections) - set(SECTIONS):
+        parser.error(f"there is no section {unknown.pop()}")
+    semgp.show_config()
+    for name in options.sections or SECTIONS:
+        print(f"\n## {SECTIONS[name].__doc__}", flush=True)
+        with threadpool_limits(1, "blas"):
+            SECTIONS[name](options)
