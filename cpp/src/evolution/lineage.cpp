@@ -44,10 +44,18 @@ Lineage::~Lineage() {
   }
 }
 
+// Dead nodes are cold. Taking the oldest leaves time to fetch what the next few point to.
 LineagePtr LineageRecycler::make(const Program& recipe, const LineagePtr* sources) {
-  if (dead_.empty()) return Lineage::make(recipe, sources);
-  LineagePtr node = std::move(dead_.back());
-  dead_.pop_back();
+  constexpr std::size_t kAhead = 2;
+  if (dead_.size() <= 3 * kAhead) return Lineage::make(recipe, sources);
+  __builtin_prefetch(dead_[3 * kAhead].get());
+  __builtin_prefetch(dead_[2 * kAhead]->parents.data());
+  __builtin_prefetch(dead_[2 * kAhead]->program.data());
+  for (const LineagePtr& parent : dead_[kAhead]->parents) {
+    __builtin_prefetch(reinterpret_cast<const char*>(parent.get()) - 8);  // its use count
+  }
+  LineagePtr node = std::move(dead_.front());
+  dead_.pop_front();
   // A dead node's parents are let go only now, which spreads the work evenly.
   for (LineagePtr& parent : exclusive(node).parents) release(parent);
   exclusive(node).parents.clear();

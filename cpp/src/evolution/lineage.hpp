@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -30,7 +31,7 @@ class LineageRecycler {
   void release(LineagePtr& node);
 
  private:
-  std::vector<LineagePtr> dead_;
+  std::deque<LineagePtr> dead_;
 };
 
 // The roots and their ancestors, oldest first. `steps` receives the step of each root.

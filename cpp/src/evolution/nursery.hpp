@@ -17,10 +17,12 @@ struct Nursery {
   std::size_t select() {
     Random draws = random;  // a copy can stay in a register
     const std::size_t size = population.size();
-    std::size_t winner = draws.below(size);
+    std::uint64_t bits = draws.bits();
+    std::size_t winner = ((bits >> 32) * size) >> 32;
     double least = ranking[winner];
     for (std::size_t round = 1; round < tournament_size; ++round) {
-      const std::size_t rival = draws.below(size);
+      bits = round % 2 ? bits << 32 : draws.bits();  // two draws from each word
+      const std::size_t rival = ((bits >> 32) * size) >> 32;
       winner ^= (winner ^ rival) & -static_cast<std::size_t>(ranking[rival] < least);  // no branch
       least = std::min(least, ranking[rival]);
     }

@@ -169,7 +169,10 @@ void Population::retire_unselected() {
   }
   selected_.resize(chosen);
   for (std::size_t k = 0; k < passed; ++k) release(vectors_[order_[k]]);
-  for (const std::size_t i : selected_) lineage(i);
+  for (std::size_t k = 0; k < chosen; ++k) {
+    if (k + 4 < chosen) __builtin_prefetch(recipes_[selected_[k + 4]].data());
+    lineage(selected_[k]);
+  }
   realise(selected_);
   for (const std::size_t i : sources_in_use_) {
     release(source_vectors_[i]);

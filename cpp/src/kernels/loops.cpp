@@ -49,28 +49,31 @@ inline Pack tanh_of(Pack a) { return fused(logistic_of(a + a), splat(2.0), splat
 inline Pack bump_of(Pack a) { return 1.0 / (1.0 + absolute(a)); }
 inline Pack gate_of(Pack a) { return fused(aq_of(a, a), splat(0.5), splat(0.5)); }
 
-// Four running sums hide the latency of the addition. add(sum, i) takes in the pack at i.
-template <class Add>
-[[gnu::always_inline]] inline Pack accumulate(std::size_t n, Add add) {
+// Four running sums hide the latency of the addition. add(sum, make(i), i) takes in the pack at i.
+// Four are made before any is added, so that their chains overlap even if `add` stores.
+template <class Make, class Add>
+[[gnu::always_inline]] inline Pack accumulate(std::size_t n, Make make, Add add) {
   Pack a{}, b{}, c{}, d{};
   std::size_t i = 0;
   for (; i + 4 * kWidth <= n; i += 4 * kWidth) {
-    a = add(a, i);
-    b = add(b, i + kWidth);
-    c = add(c, i + 2 * kWidth);
-    d = add(d, i + 3 * kWidth);
+    const Pack p = make(i), q = make(i + kWidth), r = make(i + 2 * kWidth),
+               s = make(i + 3 * kWidth);
+    a = add(a, p, i);
+    b = add(b, q, i + kWidth);
+    c = add(c, r, i + 2 * kWidth);
+    d = add(d, s, i + 3 * kWidth);
   }
-  for (; i < n; i += kWidth) a = add(a, i);
+  for (; i < n; i += kWidth) a = add(a, make(i), i);
   return (a + b) + (c + d);
 }
 
 // The same, for the first n values alone.
-template <class Add>
-[[gnu::always_inline]] inline double sum_rows(std::size_t n, Add add) {
+template <class Make, class Add>
+[[gnu::always_inline]] inline double sum_rows(std::size_t n, Make make, Add add) {
   const std::size_t whole = n / kWidth * kWidth;
-  double sum = sum_lanes(accumulate(whole, add));
+  double sum = sum_lanes(accumulate(whole, make, add));
   if (whole < n) {
-    const Pack tail = add(Pack{}, whole);
+    const Pack tail = add(Pack{}, make(whole), whole);
     for (std::size_t lane = 0; lane < n - whole; ++lane) sum += tail[lane];
   }
   return sum;
@@ -79,8 +82,8 @@ template <class Add>
 template <bool squared>
 double loss(const double* values, const double* target, const double* weights, std::size_t n) {
   const auto total = [=](auto weighted) {
-    return sum_rows(n, [=](Pack sum, std::size_t i) {
-      const Pack miss = load(values + i) - load(target + i);
+    const auto miss_at = [=](std::size_t i) { return load(values + i) - load(target + i); };
+    return sum_rows(n, miss_at, [=](Pack sum, Pack miss, std::size_t i) {
       return squared ? fused(weighted(miss, i), miss, sum) : sum + weighted(absolute(miss), i);
     });
   };
@@ -95,8 +98,8 @@ template <class Make>
   double sum = 0;
   std::size_t done = 0;
   if (target) {
-    sum = sum_rows(n, [&](Pack total, std::size_t i) {
-      const Pack value = make(i), miss = value - load(target + i);
+    sum = sum_rows(n, make, [=](Pack total, Pack value, std::size_t i) {
+      const Pack miss = value - load(target + i);
       store(out + i, value);
       return fused(miss, miss, total);
     });
@@ -242,8 +245,9 @@ double distance(const double* row, const double* query, std::size_t columns) {
 }
 
 double dot(const double* a, const double* b, std::size_t n) {
-  return sum_lanes(
-      accumulate(n, [=](Pack sum, std::size_t i) { return fused(load(a + i), load(b + i), sum); }));
+  return sum_lanes(accumulate(
+      n, [=](std::size_t i) { return load(a + i); },
+      [=](Pack sum, Pack x, std::size_t i) { return fused(x, load(b + i), sum); }));
 }
 
 void add_scaled(const double* a, double factor, double* sum, std::size_t n) {

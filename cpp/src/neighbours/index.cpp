@@ -27,14 +27,16 @@ void read_points(const Rows& rows, std::size_t first, std::size_t count, double*
 // It counts work and reads no clock, so the choice is repeatable.
 bool tree_pays(const KdTree& tree, const std::vector<double>& points, std::size_t columns) {
   constexpr std::size_t kProbes = 16;
-  constexpr std::size_t kTreeCostPerRow = 12;  // measured against a row of the vectorised scan
   const std::size_t rows = points.size() / columns;
   std::size_t measured = 0;
   for (std::size_t probe = 0; probe < kProbes; ++probe) {
     Nearest nearest(std::min<std::size_t>(rows, 6));
     measured += tree.search(&points[probe * rows / kProbes * columns], nearest);
   }
-  return measured * kTreeCostPerRow < kProbes * rows;
+  // Nanoseconds for each row, as measured: the tree sums one distance at a time, the scan many.
+  const double in_tree = 10 + static_cast<double>(columns),
+               in_scan = 1 + static_cast<double>(columns) / 40;
+  return static_cast<double>(measured) * in_tree < static_cast<double>(kProbes * rows) * in_scan;
 }
 
 }  // namespace

@@ -106,15 +106,17 @@ class Regressor(RegressorMixin, BaseEstimator):
 
 
 class ExpressionMixin(Regressor):
-    """What the estimators whose model is an expression have.
+    """What the estimators whose model is an expression have."""
 
-    Attributes
-    ----------
-    n_nodes_ : int
-        The nodes of the model as it is stored, with shared parts counted once.
-    formula_size_ : int
-        The nodes of `to_sympy()` in a preorder walk. The count stops at 10**18.
-    """
+    @property
+    def n_nodes_(self) -> int:
+        """The nodes of the model as it is stored, with shared parts counted once."""
+        return self._fitted_model().node_count
+
+    @property
+    def formula_size_(self) -> int:
+        """The nodes of `to_sympy()` in a preorder walk. The count stops at 10**18."""
+        return self._fitted_model().formula_size
 
     def to_sympy(self) -> Any:
         """Return the flat formula, in the user's units, with symbols named as the columns are.
@@ -126,8 +128,3 @@ class ExpressionMixin(Regressor):
     def to_code(self, language: str) -> str:
         """Return source in "c" or "python" that stands alone and keeps shared parts shared."""
         return _export.to_code(self._fitted_model(), language)
-
-    def _adopt(self, model: _core.Model) -> None:
-        super()._adopt(model)
-        self.n_nodes_ = model.node_count
-        self.formula_size_ = model.formula_size
