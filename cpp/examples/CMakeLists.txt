@@ -27,4 +27,7 @@ endif()
 if(MPI_FOUND)
   add_example(broadcast MPI::MPI_CXX)
   add_test(NAME broadcast COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:broadcast>)
+  # Open MPI: shared memory alone, and also as root or on one core, as in a container.
+  set_property(TEST broadcast PROPERTY ENVIRONMENT "OMPI_MCA_btl=^tcp" OMPI_MCA_oob_tcp_if_include=127.0.0.1/8
+    OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
 endif()

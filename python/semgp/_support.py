@@ -20,9 +20,10 @@ def require(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        package = module.partition(".")[0]
         raise ImportError(
-            f"this needs {module.partition('.')[0]}, which comes with semgp's '{extra}' extra: "
-            f'in a clone of semgp, run pip install ".[{extra}]"'
+            f"this needs {package}, which comes with semgp's '{extra}' extra: run "
+            f'pip install ".[{extra}]" in a clone of semgp, or conda install {package}'
         ) from error
 
 

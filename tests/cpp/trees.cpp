@@ -101,7 +101,7 @@ TEST(grow_follows_the_2016_rules) {
 }
 
 TEST(full_trees_are_full_and_a_root_can_be_forced_to_branch) {
-  GsgpSettings settings;
+  PopulationSettings settings;
   settings.init = Init::full;
   settings.lone_leaves = false;
   const TreeBuilder builder(settings, 2);

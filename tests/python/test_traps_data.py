@@ -133,7 +133,7 @@ def test_heavy_rows_are_fitted_better(name):
     X, y = make_data(200)
     y[100:] += 30
     weights = np.repeat([100, 1], 100)
-    model = small(name, generations=100)
+    model = small(name, generations=200)
     plain, weighted = clone(model).fit(X, y).predict(X), model.fit(X, y, weights).predict(X)
     assert rmse(y[:100], weighted[:100]) < 0.7 * rmse(y[:100], plain[:100])
     assert model.history_["train_error"][-1] == pytest.approx(

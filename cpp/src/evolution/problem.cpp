@@ -12,8 +12,6 @@
 namespace semgp::detail {
 namespace {
 
-constexpr std::size_t kMaxRows = 2'000'000'000;
-
 MatrixView as_column(VectorView values) {
   return MatrixView::row_major(values.data, values.size, 1);
 }

@@ -13,7 +13,6 @@ namespace {
 
 constexpr std::size_t kMaxPopulation = 10'000'000;
 constexpr std::size_t kMaxGenerations = 1'000'000'000;
-constexpr std::size_t kMaxRows = 2'000'000'000;
 constexpr std::size_t kMaxEvolvedDepth = 200;
 constexpr double kMaxStep = 1e150;
 

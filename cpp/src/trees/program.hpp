@@ -14,6 +14,7 @@ constexpr std::size_t kMaxTreeDepth = 17;
 constexpr std::size_t kMaxNesting = 1000;
 constexpr std::size_t kMaxProgramTokens = 1'000'000;
 constexpr std::size_t kMaxFeatures = 10'000'000;
+constexpr std::size_t kMaxRows = 2'000'000'000;
 
 constexpr std::size_t arity(Op op) {
   constexpr std::uint64_t kDigits = 0x133'1111'22222'000;  // one for each Op, from the right

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 from .._config import config
 from .._estimators.evolving import EvolvingRegressor
-from .._support import require, rmse, write_text
+from .._support import rmse, write_text
 from ._data import Source, Splits, seed_of
 from ._methods import Method
 from ._store import RunId, write_run
@@ -60,7 +61,7 @@ class Job:
         if self.id.path(self.directory).exists():
             return
         try:
-            with require("threadpoolctl", "bench").threadpool_limits(1):
+            with threadpool_limits(1):
                 write_run(self.id.path(self.directory), *self._measure())
         except Exception as error:
             self.record_failure(f"{type(error).__name__}: {error}\n\n{traceback.format_exc()}")

@@ -7,7 +7,7 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from .._support import PathLike, require
+from .._support import PathLike
 from ._backends import Dask, Local, Slurm
 from ._data import Source, digest
 from ._job import Job
@@ -101,7 +101,6 @@ def run(
     shard
         `(i, n)` makes only the i-th of n equal shares, counting from 1.
     """
-    require("threadpoolctl", "bench")
     index, shards = shard or (1, 1)
     if not 1 <= index <= shards:
         raise ValueError(f"shard I/N needs I between 1 and N, got {index}/{shards}")

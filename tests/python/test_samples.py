@@ -1,0 +1,61 @@
+"""What each release stored still opens whole. Never change a sample: migrate it on reading."""
+
+import json
+import pickle
+import shutil
+
+import numpy as np
+import pytest
+
+import semgp
+from support import SAMPLES
+
+EXPECTED = {
+    path.parent.name: json.loads(path.read_text()) for path in SAMPLES.glob("*/expected.json")
+}
+MODELS = [(release, name) for release in EXPECTED for name in EXPECTED[release]["models"]]
+
+
+def rows_of(release):
+    table = np.loadtxt(SAMPLES / release / "rows.csv", delimiter=",")
+    return table[:, :-1], table[:, -1]
+
+
+def test_the_first_release_has_its_samples():
+    assert len(EXPECTED["0.1.0"]["models"]) == 8
+
+
+@pytest.mark.parametrize(("release", "name"), MODELS)
+def test_a_model_and_a_pickle_predict_as_they_did(release, name):
+    expected, path = EXPECTED[release]["models"][name], SAMPLES / release / name
+    for model in (
+        semgp.load(f"{path}.semgp"),
+        pickle.loads(path.with_suffix(".pickle").read_bytes()),
+    ):
+        assert type(model).__name__ == expected["estimator"]
+        assert json.loads(json.dumps(model.get_params())).items() >= expected["params"].items()
+        predicted = model.predict(rows_of(release)[0] + 0.1)
+        assert predicted == pytest.approx(expected["predictions"], rel=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore:the saved run used the baseline kernels")
+@pytest.mark.parametrize(("release", "name"), [each for each in MODELS if each[1] != "knn"])
+def test_a_checkpoint_resumes(release, name, scratch):
+    expected = EXPECTED[release]["models"][name]
+    shutil.copyfile(SAMPLES / release / f"{name}.checkpoint", "run")
+    model = getattr(semgp, expected["estimator"])(**expected["params"]).set_params(generations=6)
+    seen = []
+    model.fit(*rows_of(release), checkpoint="run", callback=lambda at: seen.append(at.generation))
+    assert seen == [5, 6]
+    assert model.history_["train_error"][:5].tolist() == expected["train_error"]
+
+
+@pytest.mark.parametrize("release", EXPECTED)
+def test_a_study_opens_grows_and_reports(release, tmp_path):
+    folder = shutil.copytree(SAMPLES / release / "study", tmp_path / "study")
+    study = SAMPLES / release / "study.toml"
+    assert semgp.bench.run(study, folder, repeats=2, backend=semgp.bench.Local(1)).done == 4
+    runs = semgp.bench.results(folder)
+    assert runs["test_rmse"][:2].tolist() == EXPECTED[release]["study"]
+    assert runs["arrays"][0]["mdd"].shape == (6, 6)
+    assert "RVMRegressor (k=3)" in semgp.bench.report(folder).read_text()
