@@ -1,0 +1,87 @@
+# Each target does its own set-up, in .venv and build/.
+PYTHON ?= python3
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CONDA ?= $(firstword $(shell command -v micromamba || command -v conda) conda)
+# For example, -DSEMGP_WERROR=ON
+CMAKE_FLAGS ?=
+# A GSGP program for `make bench` to race: see docs/performance.md
+BASELINE ?=
+
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
+ENGINE := CMakeLists.txt $(shell find cpp bindings -type f)
+CPP_FILES = $(shell find cpp bindings tests -name '*.cpp' -o -name '*.hpp')
+INSTALL = $(BIN)/pip install --quiet --no-build-isolation -Cbuild-dir=build/python \
+	$(addprefix -Ccmake.args=,$(CMAKE_FLAGS)) --editable
+# pip's Eigen lies in site-packages.
+CONFIGURE = $(BIN)/cmake -S . -G Ninja -DSEMGP_TESTS=ON $(CMAKE_FLAGS) \
+	-DCMAKE_PREFIX_PATH="$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])')"
+
+.PHONY: demo test test-cpp sanitize lint format docs bench conda native
+.NOTPARALLEL:
+
+demo: .venv/semgp.done
+	$(BIN)/semgp demo
+
+test: test-cpp .venv/dev.done
+	SEMGP_EXAMPLES="$(CURDIR)/build/examples" $(BIN)/pytest
+
+test-cpp: native
+	$(BIN)/ctest --test-dir build/cpp --output-on-failure
+	$(BIN)/cmake --install build/cpp --prefix build/prefix
+	$(BIN)/cmake -S cpp/examples -B build/examples -G Ninja -DCMAKE_PREFIX_PATH="$(CURDIR)/build/prefix"
+	$(BIN)/cmake --build build/examples
+	$(BIN)/ctest --test-dir build/examples --output-on-failure
+
+sanitize: .venv/tools.done
+	$(CONFIGURE) -B build/sanitize -DSEMGP_SANITIZE=address,undefined \
+		-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1"
+	$(BIN)/cmake --build build/sanitize --target semgp_tests
+	$(BIN)/ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS)
+
+lint: .venv/dev.done
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
+	$(BIN)/mypy
+
+format: .venv/dev.done
+	$(BIN)/ruff format .
+	@$(BIN)/clang-format -i $(CPP_FILES)
+
+docs: .venv/dev.done
+	$(BIN)/mkdocs build --strict
+
+bench: native .venv/dev.done
+	$(BIN)/python tests/benchmarks --native build/cpp/tests/cpp/semgp_benchmark \
+		--plot build/scaling.png $(if $(BASELINE),--baseline "$(BASELINE)")
+
+# conda-build copies its whole source folder, so it gets one without .venv and build/.
+conda: build/conda-tools
+	rm -rf build/conda-source && mkdir build/conda-source
+	cp -R CMakeLists.txt LICENSE README.md pyproject.toml bindings cpp python recipe build/conda-source
+	build/conda-tools/bin/conda-build build/conda-source/recipe --override-channels -c conda-forge \
+		--output-folder build/channel --no-anaconda-upload
+
+build/conda-tools:
+	$(CONDA) create --yes --quiet --prefix "$(CURDIR)/$@" --override-channels -c conda-forge conda-build
+
+native: .venv/tools.done
+	$(CONFIGURE) -B build/cpp
+	$(BIN)/cmake --build build/cpp
+
+.venv/tools.done: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet "pip>=25.1"
+	$(BIN)/pip install --quiet --group build
+	touch $@
+
+.venv/semgp.done: .venv/tools.done $(ENGINE)
+	@echo "Building semgp. The first time takes a few minutes."
+	$(INSTALL) .
+	touch $@
+
+.venv/dev.done: .venv/semgp.done
+	$(INSTALL) ".[all]" --group dev
+	touch $@
