@@ -1,13 +1,9 @@
 cmake_minimum_required(VERSION 3.18...4.0)
 project(semgp VERSION 0.1.0 LANGUAGES CXX)
 
-if(SKBUILD)
-  set(for_cpp OFF)
-else()
-  set(for_cpp ON)
-endif()
-option(BUILD_SHARED_LIBS "Build the engine as a shared library" ${for_cpp})
-option(SEMGP_PYTHON "Build the Python module" ${SKBUILD})
+# pyproject.toml sets the first two the other way.
+option(BUILD_SHARED_LIBS "Build the engine as a shared library" ON)
+option(SEMGP_PYTHON "Build the Python module" OFF)
 option(SEMGP_USE_INSTALLED "Link the Python module to an installed libsemgp" OFF)
 option(SEMGP_REQUIRE_NANOFLANN "Fail, not warn, without nanoflann" OFF)
 option(SEMGP_TESTS "Build the C++ tests" OFF)
