@@ -42,34 +42,57 @@ class Recipe:
     def __rmul__(self, other: float, /) -> Recipe: ...
     def __rtruediv__(self, other: float, /) -> Recipe: ...
     def __neg__(self) -> Recipe: ...
-    def logistic(self) -> Recipe: ...
-    def gate(self) -> Recipe: ...
-    def aq(self, other: Recipe, /) -> Recipe: ...
+    def logistic(self) -> Recipe:
+        """1 / (1 + exp(-self))"""
+    def gate(self) -> Recipe:
+        """1/2 + aq(self, self) / 2"""
+    def aq(self, other: Recipe, /) -> Recipe:
+        """self / sqrt(1 + other^2)"""
 
 class Breeding:
-    """What a custom operator sees. It is valid only during the call."""
+    """What a custom operator sees. It is valid only during the call.
+
+    Vectors cover the training rows of positive weight, in the target's units.
+    """
 
     generation: int
+    """The generation that is being made, from 1."""
     population_size: int
+    """Individuals are numbered from 0 to one less than this."""
     target: _Floats
-    def semantics(self, individual: int, /) -> _Floats: ...
-    def error(self, individual: int, /) -> float: ...
-    def select(self) -> int: ...
-    def uniform(self) -> float: ...
-    def random_tree(self) -> Recipe: ...
-    def parent(self, individual: int, /) -> Recipe: ...
-    def input(self, column: int, /) -> Recipe: ...
-    def evaluate(self, recipe: Recipe, /) -> _Floats: ...
+    """The training target."""
+    def semantics(self, individual: int, /) -> _Floats:
+        """Return an individual's output on the training rows."""
+    def error(self, individual: int, /) -> float:
+        """Return an individual's training error."""
+    def select(self) -> int:
+        """Return the winner of a tournament."""
+    def uniform(self) -> float:
+        """Return a random number in [0, 1)."""
+    def random_tree(self) -> Recipe:
+        """Return a random tree, as the built-in operators draw them."""
+    def parent(self, individual: int, /) -> Recipe:
+        """Return an individual, as part of a recipe."""
+    def input(self, column: int, /) -> Recipe:
+        """Return an input, which is standardised if the fit scales."""
+    def evaluate(self, recipe: Recipe, /) -> _Floats:
+        """Return a recipe's output on the training rows."""
 
 class Progress:
     """The state of a run after a generation, as a callback gets it."""
 
     generation: int
+    """0 is the initial population."""
     generations: int
+    """Where the run ends, at the latest."""
     train_error: float
+    """That of the best model."""
     eval_error: float | None
+    """That of the same model on the `eval_set`, if there is one."""
     seconds: float
+    """The time since the fit began."""
     population: _Floats
+    """A read-only view with a row of semantics for each individual. Get it inside the callback."""
 
 def config() -> dict[str, Any]: ...
 def defaults(method: str, /) -> dict[str, Any]: ...
