@@ -87,6 +87,25 @@ def test_excel_with_a_title_and_several_sheets(tmp_path):
         read(path, sheet="Dated")
 
 
+def test_sheets_of_notes_are_passed_over(tmp_path):
+    path = tmp_path / "t.xlsx"
+    with pd.ExcelWriter(path) as writer:
+        pd.DataFrame({"Yield": ["in tonnes"]}).to_excel(writer, sheet_name="Read me", index=False)
+        FRAME.to_excel(writer, sheet_name="Data", index=False)
+        pd.DataFrame({"version": [3]}).to_excel(writer, sheet_name="About", index=False)
+    assert read(path).equals(FRAME)
+    with pytest.raises(ValueError, match="--sheet: Read me, Data, About"):
+        read(path, None)
+
+
+def test_an_empty_workbook_is_called_empty(tmp_path):
+    (tmp_path / "none.xlsx").touch()
+    pd.DataFrame().to_excel(tmp_path / "blank.xlsx")
+    for name in ("none.xlsx", "blank.xlsx"):
+        with pytest.raises(ValueError, match=f"{name}: the .* is empty"):
+            read(tmp_path / name)
+
+
 @pytest.mark.parametrize(
     ("text", "cause", "remedy"),
     [

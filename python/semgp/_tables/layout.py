@@ -1,4 +1,4 @@
-"""Finds the separator and the header from the first rows of a file."""
+"""Finds the separator, the sheet and the header from the first rows of a file."""
 
 import csv
 import math
@@ -64,6 +64,15 @@ def find_separator(lines: list[str]) -> str:
     # Spaces also lie inside the cells of other files, so they must do better on both counts.
     (share, words), (mark_share, mark_words) = cut(WHITESPACE), cut(mark)
     return WHITESPACE if share > mark_share and words < mark_words else mark
+
+
+def find_sheets(sheets: dict[str, Grid], expected: Collection[str]) -> list[str]:
+    """Those that may hold the table. Notes have no numbers, or none of the expected names."""
+    cells = {name: {folded(cell) for row in grid for cell in row} for name, grid in sheets.items()}
+    filled = [name for name in sheets if cells[name]]
+    numeric = [name for name in filled if any(map(_is_number, cells[name]))]
+    named = [name for name in numeric if cells[name] & set(map(folded, expected))]
+    return named or numeric or filled or list(sheets)[:1]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,16 @@ from typing import Any
 import pandas as pd
 
 from .._support import PathLike, require
-from .layout import SAMPLE_ROWS, WHITESPACE, Grid, find_layout, find_separator, split, trimmed
+from .layout import (
+    SAMPLE_ROWS,
+    WHITESPACE,
+    Grid,
+    find_layout,
+    find_separator,
+    find_sheets,
+    split,
+    trimmed,
+)
 from .numbers import cleaned, find_decimal
 from .options import ReadOptions
 from .table import Table
@@ -80,20 +89,28 @@ def _read_text(path: Path, options: ReadOptions, expected: Collection[str]) -> _
     )
 
 
+def _first_rows(sheet: pd.DataFrame, options: ReadOptions) -> Grid:
+    sample = sheet.iloc[options.skip_rows : options.skip_rows + SAMPLE_ROWS]
+    sample = sample.loc[:, sheet.notna().any()].fillna("")
+    rows = [trimmed([str(cell) for cell in row]) for row in sample.to_numpy()]
+    return _blank_rows(options) + rows
+
+
 def _read_excel(path: Path, options: ReadOptions, expected: Collection[str]) -> _Contents:
     require("xlrd" if path.suffix.lower() == ".xls" else "openpyxl", "tables")
+    if not path.stat().st_size:
+        raise ValueError("the file is empty")
     sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=object)
+    grids = {name: _first_rows(sheet, options) for name, sheet in sheets.items()}
     if options.sheet is None:
-        names = [name for name, sheet in sheets.items() if not sheet.empty] or list(sheets)[:1]
+        names = find_sheets(grids, expected)
     else:
         names = [name for name in sheets if name.casefold() == options.sheet.casefold()]
     if len(names) != 1:
         raise ValueError(f"choose one of its sheets with --sheet: {', '.join(sheets)}")
     frame = sheets[names[0]]
     frame = frame.set_axis(range(1, len(frame) + 1)).dropna(axis=1, how="all")
-    sample = frame.iloc[options.skip_rows : options.skip_rows + SAMPLE_ROWS].fillna("")
-    rows = [trimmed([str(cell) for cell in row]) for row in sample.itertuples(index=False)]
-    layout = find_layout(_blank_rows(options) + rows, options.header, expected)
+    layout = find_layout(grids[names[0]], options.header, expected)
     frame = frame.iloc[layout.start :].infer_objects()
     return layout.header, frame, options.decimal or find_decimal(_text_cells(frame), False)
 
