@@ -42,7 +42,7 @@ TEST(changed_files_with_a_valid_checksum_do_no_harm) {
   }
 }
 
-TEST(inputs_that_fuzzing_found_do_no_harm) {
+TEST(inputs_kept_from_fuzzing_do_no_harm) {
   int count = 0;
   for (const auto& entry : std::filesystem::directory_iterator(SEMGP_CORPUS)) {
     const std::string name = entry.path().filename();
