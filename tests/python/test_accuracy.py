@@ -23,8 +23,9 @@ def median_error(model, name):
 def test_dispersion_rescues_gsgp_on_airfoil():
     plain = semgp.preset("oliveira2016-gsgp", random_state=0)
     dispersed = semgp.preset("oliveira2016-gsgp+", dispersion_decay=5, random_state=0)
-    assert error_of(plain, "airfoil") == pytest.approx(8.4, abs=1)
-    assert error_of(dispersed, "airfoil") == pytest.approx(2.1, abs=0.3)
+    # The paper's medians, give or take two of its interquartile ranges: these are single runs.
+    assert error_of(plain, "airfoil") == pytest.approx(8.417, abs=2 * 0.757)
+    assert error_of(dispersed, "airfoil") == pytest.approx(2.131, abs=2 * 0.243)
 
 
 @pytest.mark.parametrize(("name", "published"), [("concrete", 8.5), ("energyHeating", 2.8)])

@@ -25,7 +25,7 @@ def blocks_of(page):
     return [(language, code) for language, code in blocks if language not in ("console", "text")]
 
 
-@pytest.mark.parametrize("page", filter(blocks_of, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, scratch, request):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     names = {}

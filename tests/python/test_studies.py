@@ -60,7 +60,9 @@ def test_shards_in_any_order_equal_one_run(quick, cli):
 
 
 def test_dask_equals_local(quick, tmp_path):
+    environment = dict(os.environ)
     bench.run("quick", tmp_path, backend=bench.Dask())
+    assert os.environ == environment
     assert outcome(tmp_path) == quick
 
 

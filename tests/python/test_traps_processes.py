@@ -87,7 +87,8 @@ def test_a_fit_prints_nothing_and_writes_nothing(scratch):
 
 
 def test_a_very_long_lineage_is_freed_and_a_neighbour_model_does_not_grow(data):
-    deep = small("gsgp", population_size=2, generations=200_000, elites=0).fit(*data)
+    drifting = {"population_size": 2, "elites": 0, "dispersion": 0, "step_mode": "relative"}
+    deep = small("gsgp", generations=200_000, **drifting).fit(*data)
     assert deep.n_nodes_ > 200_000
     short, long = (small("rvm", generations=count).fit(*data) for count in (100, 20_000))
     assert len(bytes_of(long)) - len(bytes_of(short)) == len("20000") - len("100")

@@ -1,12 +1,14 @@
 """Where runs are made. Each run takes one thread, and each back end one run for each CPU."""
 
 import contextlib
+import os
 import re
 import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import joblib
 from joblib.externals.loky.process_executor import TerminatedWorkerError
@@ -52,7 +54,8 @@ class Dask:
 
     def _run(self, jobs: list[Job], advance: Advance) -> None:
         distributed = require("distributed", "cluster")
-        with contextlib.ExitStack() as stack:
+        # A local cluster leaves OMP_NUM_THREADS=1 in this process, for later children to inherit.
+        with mock.patch.dict(os.environ), contextlib.ExitStack() as stack:
             address = self.scheduler or stack.enter_context(
                 distributed.LocalCluster(
                     n_workers=thread_count(None),
