@@ -84,7 +84,9 @@ void Breeder::plan_offspring(std::size_t generation) {
   const bool serial = std::any_of(plan_.variations.begin(), plan_.variations.end(),
                                   [](const auto& v) { return v.second.kind == Variation::serial; });
   if (serial) population_.realise_all();
-  const double cost = serial ? 0 : 150.0 * static_cast<double>(size);
+  // Recipes made on several threads and run on one would only travel between caches.
+  const double cost =
+      serial ? 0 : std::min(150.0 * static_cast<double>(size), population_.generation_cost());
   context_.workers.for_each(divide_up(size, kSlotsPerTask), cost, [&](std::size_t task, auto) {
     for (std::size_t slot = task * kSlotsPerTask; slot < std::min(size, (task + 1) * kSlotsPerTask);
          ++slot) {

@@ -26,6 +26,9 @@ class Evaluator {
   std::size_t length() const { return length_; }
   std::size_t eval_offset() const { return padded(problem_.train.count); }
 
+  // Roughly, in nanoseconds.
+  double cost_of(std::size_t jobs) const { return 0.6 * static_cast<double>(jobs * length_); }
+
   void run(const std::vector<Job>& jobs, const double* const* references);
 
   // Whether sift can be used: every thread must be able to hold all the inputs.
@@ -52,7 +55,6 @@ class Evaluator {
   // Returns the block's loss, if the job wants an error.
   double run_block(Workspace& workspace, std::size_t b, const Job& job,
                    const double* const* references);
-  double cost_of(std::size_t jobs) const { return 0.6 * static_cast<double>(jobs * length_); }
 
   const Problem& problem_;
   const Workers& workers_;

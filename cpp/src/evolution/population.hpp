@@ -26,6 +26,7 @@ class Population {
   std::size_t size() const { return size_; }
   std::size_t length() const { return evaluator_.length(); }
   std::size_t eval_offset() const { return evaluator_.eval_offset(); }
+  double generation_cost() const { return evaluator_.cost_of(size_); }
   const std::vector<double>& errors() const { return errors_; }
   Semantics semantics(std::size_t i) const { return {vectors_[i], rows_}; }
   const double* vector(std::size_t i) const { return vectors_[i]; }  // eval rows included

@@ -140,7 +140,8 @@ template <class Mix>
                    [step](Pack a, Pack b, Pack c) { return fused(splat(step), b - c, a); });
 }
 
-// xoshiro256++ (Blackman and Vigna 2021), with a generator in each lane.
+// xoshiro256+ (Blackman and Vigna 2021), with a generator in each lane. Its three weak bits
+// are the last digits of a draw.
 class LaneRandom {
  public:
   explicit LaneRandom(std::uint64_t seed) {
@@ -156,19 +157,18 @@ class LaneRandom {
   }
 
   Bits next() {
-    const Bits result = rotate(state_[0] + state_[3], 23) + state_[0];
+    const Bits result = state_[0] + state_[3];
     const Bits shifted = state_[1] << 17;
     state_[2] ^= state_[0];
     state_[3] ^= state_[1];
     state_[1] ^= state_[2];
     state_[0] ^= state_[3];
     state_[2] ^= shifted;
-    state_[3] = rotate(state_[3], 45);
+    state_[3] = (state_[3] << 45) | (state_[3] >> 19);
     return result;
   }
 
  private:
-  static Bits rotate(Bits bits, int by) { return (bits << by) | (bits >> (64 - by)); }
   Bits state_[4];
 };
 
@@ -179,8 +179,9 @@ class LaneRandom {
   const Pack scale = splat(step * kDrawUnit);
   // Each word gives two draws of 32 bits.
   return produce(out, target, n, [&](std::size_t i) {
-    bits = i & kWidth ? bits << 32 : random.next();
-    return fused(signed_draw(bits), scale, load(a, i));
+    const bool second = i & kWidth;
+    if (!second) bits = random.next();
+    return fused(signed_draw(bits, second), scale, load(a, i));
   });
 }
 

@@ -65,16 +65,25 @@ Number fused(Number a, Number b, Number c) {
 }
 #endif
 
+#if defined(SEMGP_AVX512)
+inline Pack inverse_root_to_14_bits(Pack x) { return _mm512_maskz_rsqrt14_pd(0xff, x); }
+#elif defined(SEMGP_AVX2)
+// Halving the exponent leaves t = x y^2 in [3/4, 27/32], where a minimax parabola fits 1 / sqrt(t).
+inline Pack inverse_root_to_14_bits(Pack x) {
+  const Pack y = (Pack)(0x5fe4000000000000 - ((Bits)x >> 1));
+  const Pack t = x * y * y;
+  return y * fused(fused(splat(0.663153), t, splat(-1.760929)), t, splat(2.102355));
+}
+#endif
+
 // 1 / sqrt(x), for x >= 1.
 inline Pack inverse_root(Pack x) {
-#if defined(SEMGP_AVX512)
-  // A 14-bit estimate y, times the series of (1 - e)^(-1/2) in its error e = 1 - x y^2.
-  const Pack y = _mm512_maskz_rsqrt14_pd(0xff, x);
+#if defined(SEMGP_AVX512) || defined(SEMGP_AVX2)
+  // An estimate y, times the series of (1 - e)^(-1/2) in its error e = 1 - x y^2.
+  const Pack y = inverse_root_to_14_bits(x);
   const Pack e = fused(-(x * y), y, splat(1.0));
   const Pack series = fused(fused(splat(5.0 / 16), e, splat(3.0 / 8)), e, splat(0.5));
   return x == __builtin_inf() ? Pack{} : fused(y * e, series, y);
-#elif defined(SEMGP_AVX2)
-  return 1.0 / (Pack)_mm256_sqrt_pd(x);
 #else
   for (std::size_t lane = 0; lane < kWidth; ++lane) x[lane] = __builtin_sqrt(x[lane]);
   return 1.0 / x;
@@ -94,13 +103,24 @@ inline FloatPack rough_inverse_root(FloatPack x) {
 #endif
 }
 
-// The top bits as a number that, times kDrawUnit, is uniform in [-1, 1).
+// One half of the random bits as numbers that, times kDrawUnit, are uniform in [-1, 1).
 #if defined(SEMGP_AVX512)
 constexpr double kDrawUnit = 0x1p-63;
-inline Pack signed_draw(Bits bits) { return _mm512_cvtepi64_pd((__m512i)bits); }
+inline Pack signed_draw(Bits bits, bool second) {
+  return _mm512_cvtepi64_pd((__m512i)(second ? bits << 32 : bits));
+}
 #else
-constexpr double kDrawUnit = 1;
-inline Pack signed_draw(Bits bits) { return (Pack)((bits >> 12) | 0x4000000000000000) - 3.0; }
+constexpr double kDrawUnit = 0x1p-31;
+inline Pack signed_draw(Bits bits, bool second) {
+  // 32 bits go under the top half of 2^52, whose last bit counts units.
+#if defined(SEMGP_AVX2)
+  const __m256i low = (__m256i)bits, top = _mm256_set1_epi32(0x43300000);
+  bits = (Bits)(second ? _mm256_unpackhi_epi32(low, top) : _mm256_unpacklo_epi32(low, top));
+#else
+  bits = (second ? bits & 0xffffffff : bits >> 32) | 0x4330000000000000;
+#endif
+  return (Pack)bits - (0x1p52 + 0x1p31);
+}
 #endif
 
 // Keeps z within the limit, and NaN as it is.
