@@ -69,4 +69,5 @@ def to_html(frame: pd.DataFrame) -> str:
             for kind, cell in zip(classes, row, strict=True)
         )
         lines.append(f"<tr>{''.join(cells)}</tr>")
+    lines[0] = lines[0].replace("_", "_<wbr>")  # so that a long heading can wrap
     return '<div class="scroll"><table>\n' + "\n".join(lines) + "\n</table></div>"
