@@ -25,6 +25,7 @@ def slim_gsgp_seconds(X, y, seed):
             lambda: gsgp(
                 torch.tensor(X),
                 torch.tensor(y),
+                dataset_name="concrete",
                 pop_size=POPULATION,
                 n_iter=GENERATIONS,
                 tournament_size=TOURNAMENT,

@@ -1,5 +1,6 @@
 """Time and memory as the job grows."""
 
+import ctypes
 import multiprocessing
 import re
 import sys
@@ -52,6 +53,7 @@ def resident_bytes(field):
 
 def seconds_and_peak(action, *arguments):
     """The peak is what the action adds to the memory that was resident before it."""
+    ctypes.CDLL(None).malloc_trim(0)  # or the action would reuse freed pages unseen
     Path("/proc/self/clear_refs").write_text("5")  # resets VmHWM
     before = resident_bytes("VmRSS")
     return seconds(action, *arguments), resident_bytes("VmHWM") - before
@@ -96,6 +98,8 @@ def memory(_):
             f"{peak / 1e6:.0f} MB = {peak / (population * rows * 8):.2f} x P x rows x 8",
             flush=True,
         )
+    time, peak = measured(fit_job, semgp.BoostedGSGPRegressor(generations=50, random_state=0), rows)
+    print(f"boosted GSGP, {rows:,} x 20, 50 generations: {time:.1f} s, {peak / 1e6:.0f} MB")
     for preset in ("oliveira2016-gsgp", "vanneschi2020-rvm"):
         for generations in (100, 20_000):
             model = semgp.preset(preset, population_size=100, generations=generations)

@@ -64,4 +64,9 @@ void Arena::reclaim(double** vectors) {
   free_all_from(individuals_);
 }
 
+void Arena::clear() {
+  free_all_from(capacity_);
+  matrix_.reset();
+}
+
 }  // namespace semgp::detail

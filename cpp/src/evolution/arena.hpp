@@ -24,6 +24,8 @@ class Arena {
   SharedMatrix share(double** vectors, std::size_t columns);
   // If that matrix is still held, leaves it to its holders and moves the vectors elsewhere.
   void reclaim(double** vectors);
+  // Frees every vector. The arena is of no use afterwards.
+  void clear();
 
  private:
   void free_all_from(std::size_t first);

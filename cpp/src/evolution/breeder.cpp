@@ -150,6 +150,7 @@ void Breeder::report(History& history) {
 }
 
 Outcome Breeder::finish() {
+  population_.free_semantics();
   Outcome outcome{problem_.model_frame(),
                   {winner_.vector.data(), winner_.vector.data() + problem_.train.count}};
   outcome.model.expression = std::make_shared<Expression>(flatten({winner_.lineage}));

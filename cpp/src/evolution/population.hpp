@@ -62,6 +62,8 @@ class Population {
   std::vector<double> evaluate(const Program& recipe);
 
   SharedMatrix share();
+  // Makes room for the model, once the run is over.
+  void free_semantics() { arena_.clear(); }
 
   // The lineage of the individuals and then of the pool, as a saved run needs it.
   std::vector<LineagePtr> roots();
