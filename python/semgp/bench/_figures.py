@@ -51,6 +51,40 @@ def _draw_curves(ax: Any, methods: _Methods, name: str, final: str) -> None:
         if min(lows) < top < np.inf:
             ax.set_ylim(min(lows) - 0.05 * (top - min(lows)), top + 0.15 * (top - min(lows)))
     ax.set(xlabel="generation")
+    ax.locator_params(axis="x", nbins=5)
+
+
+def _draw_boxes(ax: Any, methods: _Methods) -> None:
+    errors = [runs["test_rmse"][np.isfinite(runs["test_rmse"])] for runs in methods.values()]
+    boxes = ax.boxplot(
+        errors,
+        orientation="horizontal",
+        tick_labels=list(methods),
+        patch_artist=True,
+        medianprops={"color": "black"},
+    )
+    for index, (box, label) in enumerate(zip(boxes["boxes"], ax.get_yticklabels(), strict=True)):
+        box.set_facecolor(f"C{index}")
+        label.set_color(f"C{index}")  # the labels are the curves' legend too
+    ax.invert_yaxis()
+    ax.locator_params(axis="x", nbins=5)
+    ax.set_title("test RMSE")
+    # Runs that blew up would flatten every box, so they are counted at the edge.
+    everything = np.concatenate(errors)
+    limit = 5 * np.quantile(everything, 0.5, method="lower") if everything.size else 0
+    if limit > 0 and everything.max() > limit:
+        low, top = everything.min(), everything[everything <= limit].max()
+        margin = 0.05 * (top - low or top)
+        ax.set_xlim(low - margin, top + margin)
+        for row, values in enumerate(errors, 1):
+            if beyond := (values > limit).sum():
+                ax.text(
+                    1.02,
+                    row,
+                    f"{beyond} more, to {values.max():.3g}",
+                    transform=ax.get_yaxis_transform(),
+                    va="center",
+                )
 
 
 def _overview(methods: _Methods) -> Any:
@@ -66,24 +100,7 @@ def _overview(methods: _Methods) -> Any:
     for ax, (name, final, title) in zip(axes, traced, strict=False):
         _draw_curves(ax, methods, name, final)
         ax.set_title(f"median {title} error")
-    errors = [runs["test_rmse"][np.isfinite(runs["test_rmse"])] for runs in methods.values()]
-    boxes = axes[-1].boxplot(
-        errors,
-        orientation="horizontal",
-        tick_labels=list(methods),
-        patch_artist=True,
-        medianprops={"color": "black"},
-    )
-    for index, (box, label) in enumerate(
-        zip(boxes["boxes"], axes[-1].get_yticklabels(), strict=True)
-    ):
-        box.set_facecolor(f"C{index}")
-        label.set_color(f"C{index}")  # the labels are the curves' legend too
-    everything = np.concatenate(errors)
-    if everything.size and 0 < 30 * everything.min() < everything.max():
-        axes[-1].set_xscale("log")
-    axes[-1].invert_yaxis()
-    axes[-1].set_title("test RMSE")
+    _draw_boxes(axes[-1], methods)
     return figure
 
 
@@ -131,10 +148,6 @@ def figures(compared: pd.DataFrame, fits: pd.DataFrame) -> Iterator[bytes]:
             if recorded := _recorded(fits, name):
                 drawn.append(draw(recorded))
         for figure in drawn:
-            for ax in figure.axes:
-                if ax.get_xscale() == "log":  # its usual labels are mathematics
-                    ax.xaxis.set_major_formatter("{x:g}")
-                    ax.xaxis.set_minor_formatter("")
             file = io.BytesIO()
             figure.savefig(file, format="png", dpi=100)
             yield file.getvalue()
