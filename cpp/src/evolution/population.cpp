@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <string_view>
+#include <unordered_map>
 #include <utility>
 
 #include "support/memory.hpp"
@@ -66,11 +68,18 @@ void Population::set_pool(const std::vector<Program>& programs) {
   jobs_.clear();
   for (const Program& program : programs) {
     vectors_.push_back(pool_.data() + jobs_.size() * length());
-    source_vectors_.push_back(vectors_.back());
     sources_.push_back(Lineage::make(program, nullptr));
     jobs_.push_back({&program, vectors_.back()});
   }
   evaluator_.run(jobs_, nullptr);
+  // Many random trees are the same leaf, or saturate. As one vector, they stay in cache.
+  std::unordered_map<std::string_view, double*> distinct;
+  for (std::size_t k = size_; k < vectors_.size(); ++k) {
+    workers_.poll(0);
+    const std::string_view bytes(reinterpret_cast<char*>(vectors_[k]), length() * sizeof(double));
+    vectors_[k] = distinct.try_emplace(bytes, vectors_[k]).first->second;
+    source_vectors_.push_back(vectors_[k]);
+  }
 }
 
 void Population::seal(std::size_t i) {
