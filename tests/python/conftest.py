@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import matplotlib
@@ -8,6 +9,8 @@ import pytest
 from support import make_data
 
 matplotlib.use("Agg")
+# A script's background job starts with SIGINT ignored, and the tests of Ctrl-C would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def folder_from(variable, what):
