@@ -32,6 +32,11 @@ def _median_curve(curves: list[dict[str, Any]], name: str) -> tuple[Any, Any]:
     )
 
 
+def _blow_up_limit(errors: Any) -> float:
+    """Five times the lower median. An error above it would flatten the others in a plot."""
+    return float(5 * np.sort(errors)[(len(errors) - 1) // 2])
+
+
 def _draw_curves(ax: Any, methods: _Methods, name: str, final: str) -> None:
     lows, highs = [], []
     for index, runs in enumerate(methods.values()):
@@ -47,7 +52,8 @@ def _draw_curves(ax: Any, methods: _Methods, name: str, final: str) -> None:
         highs.append(values[len(values) // 20 :].max())
     # The first generations, and a method that blew up, would flatten everything else.
     if lows and np.isfinite(min(lows)):
-        top = max(high for high in highs if high <= 5 * np.sort(highs)[(len(highs) - 1) // 2])
+        limit = _blow_up_limit(highs)
+        top = max(high for high in highs if high <= limit)
         if min(lows) < top < np.inf:
             ax.set_ylim(min(lows) - 0.05 * (top - min(lows)), top + 0.15 * (top - min(lows)))
     ax.set(xlabel="generation")
@@ -69,22 +75,18 @@ def _draw_boxes(ax: Any, methods: _Methods) -> None:
     ax.invert_yaxis()
     ax.locator_params(axis="x", nbins=5)
     ax.set_title("test RMSE")
-    # Runs that blew up would flatten every box, so they are counted at the edge.
+    # Runs that blew up are left off the axis, and counted at its edge.
     everything = np.concatenate(errors)
-    limit = 5 * np.quantile(everything, 0.5, method="lower") if everything.size else 0
-    if limit > 0 and everything.max() > limit:
-        low, top = everything.min(), everything[everything <= limit].max()
-        margin = 0.05 * (top - low or top)
-        ax.set_xlim(low - margin, top + margin)
-        for row, values in enumerate(errors, 1):
-            if beyond := (values > limit).sum():
-                ax.text(
-                    1.02,
-                    row,
-                    f"{beyond} more, to {values.max():.3g}",
-                    transform=ax.get_yaxis_transform(),
-                    va="center",
-                )
+    limit = _blow_up_limit(everything) if everything.size else 0
+    if limit <= 0 or everything.max() <= limit:
+        return
+    low, top = everything.min(), everything[everything <= limit].max()
+    margin = 0.05 * (top - low or top)
+    ax.set_xlim(low - margin, top + margin)
+    for row, values in enumerate(errors, 1):
+        if beyond := (values > limit).sum():
+            label = f"{beyond} more, to {values.max():.3g}"
+            ax.text(1.02, row, label, transform=ax.get_yaxis_transform(), va="center")
 
 
 def _overview(methods: _Methods) -> Any:
