@@ -29,7 +29,7 @@ class Words {
 DataFile read_labelled(Lines lines) {
   Words words(lines);
   DataFile file{words.count("the input count", kMaxFeatures), {}, {}};
-  const std::size_t rows = words.count("the row count", 2'000'000'000);
+  const std::size_t rows = words.count("the row count", kMaxRows);
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t column = 0; column <= file.columns; ++column) {
       lines.expect(words.more(), "the file ends in row ", row + 1, " of the ", rows,

@@ -59,12 +59,13 @@ def show(arguments: Arguments) -> None:
     names = _export.names_of(model)
     print(f"method: {model.method} ({type(estimator).__name__})")
     print(f"inputs: {', '.join(map(repr, names))}")
-    if unused := [name for name in names if name not in set(estimator.used_features_)]:
+    used = set(estimator.used_features_)
+    if unused := [name for name in names if name not in used]:
         print(f"unused: {', '.join(map(repr, unused))}")
     if model.neighbor_count:
         print(f"size: {len(model.training_rows):,} training rows, k = {model.neighbor_count}")
     else:
-        flat = f"{model.formula_size:,}" if model.formula_size < 10**18 else "more than 10^18"
+        flat = _export.size_text(model.formula_size)
         print(f"size: {model.node_count:,} nodes as stored, {flat} as a flat formula")
         if model.formula_size <= _READABLE_NODES:
             with contextlib.suppress(ImportError):  # the formula is a bonus, and needs SymPy

@@ -60,7 +60,8 @@ class _Statements:
         self._uses = Counter(t.target for step in steps for t in step if t.op == "reference")
         inputs = _input(model, [f"x[{column}]" for column in range(model.feature_count)])
         read = sorted({t.target for step in steps for t in step if t.op == "input"})
-        self._inputs = {j: self._assign(inputs[j]) if model.centres else inputs[j] for j in read}
+        scaled = bool(model.centres)  # each access copies the list
+        self._inputs = {j: self._assign(inputs[j]) if scaled else inputs[j] for j in read}
         for step in steps:
             text, _ = fold(step, self._apply)
             self._idle += self._spent

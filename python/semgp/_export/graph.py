@@ -39,6 +39,10 @@ def fold(step: list[Token], apply: Callable[[int, Token, list[Value]], Value]) -
     return stack[0]
 
 
+def size_text(formula_size: int) -> str:
+    return f"{formula_size:,}" if formula_size < 10**18 else "more than 10^18"
+
+
 def require_expression(model: _core.Model) -> None:
     if model.neighbor_count:
         raise ValueError(f"a {model.method} model predicts from training rows, and has no formula")
@@ -54,5 +58,4 @@ def too_large(model: _core.Model, why: str) -> ValueError:
 def require_flat(model: _core.Model, limit: int) -> None:
     require_expression(model)
     if (size := model.formula_size) > limit:
-        count = f"{size:,}" if size < 10**18 else "more than 10^18"
-        raise too_large(model, f"{count} nodes, and the limit is {limit:,}")
+        raise too_large(model, f"{size_text(size)} nodes, and the limit is {limit:,}")
