@@ -1,6 +1,9 @@
 """Tables as people save them."""
 
+import bz2
 import datetime
+import gzip
+import lzma
 
 import pandas as pd
 import pytest
@@ -43,10 +46,24 @@ FORMS = {
     "padded title": "Trial 4,,\n,,\n" + CLEAN,
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "index": FRAME.to_csv(),
+    "comment mark": "# " + CLEAN,
+    "savetxt": '# made by a script\n# dose "mass kg" Yield\n' + BODY.replace(",", " "),
+    "many comments": "# a note, with a comma\n" * 300 + CLEAN.replace("\n3", "\n# cooled\n3"),
+    "units": CLEAN.replace("\n", "\nmg,kg,t/yr\n", 1),
+    "footnote": CLEAN + "\nNotes: dry, shelled, weighed, and 2 lost\n",
+    "padded footnote": CLEAN + "Weighed dry.,,\n",
+    "fortran": CLEAN.replace("1e-3", "1.0D-03").replace("1200", "0.12d+4"),
+    "table above": "plot,year\n1,2020\n2,2021\n" + CLEAN,
+    "long cell": f"{'x' * 200_000}\n{CLEAN}",
+    "arff": "% note\n"
+    * 300
+    + "@RELATION crop\n@attribute dose real\n@ATTRIBUTE 'mass kg' numeric\n"
+    "@attribute Yield real\n@data\n% first\n" + BODY,
     "separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*taken for (units|notes)")
 @pytest.mark.parametrize("form", FORMS)
 def test_a_text_file_reads_as_the_clean_one(form, saved):
     pd.testing.assert_frame_equal(read(saved(FORMS[form])), FRAME, check_exact=True)
@@ -55,6 +72,39 @@ def test_a_text_file_reads_as_the_clean_one(form, saved):
 def test_without_a_header_columns_are_numbered(saved):
     assert read(saved(BODY), None).to_numpy().tolist() == VALUES
     assert list(read(saved(BODY), "1")) == ["2", "3", "1"]
+
+
+def test_a_comment_that_is_no_header_is_passed_over(saved):
+    for comments in ("# The spring trial of 2024\n", "# Trial\n% in the north field\n"):
+        assert read(saved(comments + BODY.replace(",", " ")), None).to_numpy().tolist() == VALUES
+
+
+@pytest.mark.parametrize("module", [gzip, bz2, lzma])
+def test_compressed_files(module, tmp_path):
+    (tmp_path / "t").write_bytes(module.compress(CLEAN.encode()))
+    assert read(tmp_path / "t").equals(FRAME)
+    (tmp_path / "t").write_bytes(module.compress(CLEAN.encode())[:-9])
+    with pytest.raises(ValueError, match="t: Compressed file ended"):
+        read(tmp_path / "t")
+
+
+@pytest.mark.parametrize("late", ["2,5", "1.002,5"])
+def test_a_decimal_comma_may_first_show_far_down(late, saved):
+    assert read(saved("a;yield\n" + "1;2\n" * 999 + f"3;{late}\n")).iat[-1, 1] % 1000 == 2.5
+
+
+def test_what_is_left_out_or_suspect_gets_a_notice(saved):
+    coded = "a,yield\n" + "1,5\n2,-9999\n3,6\n" * 2
+    for text, notice in (
+        (FORMS["units"], "row 2 has no numbers"),
+        (FORMS["footnote"], "what follows row 4"),
+        (coded, "'yield' has -9999 in 2 rows.*--na -9999"),
+    ):
+        with pytest.warns(UserWarning, match=notice):
+            read(saved(text))
+    assert read(saved(coded), na=("-9999.0",), drop_incomplete=True)["yield"].min() == 5
+    with pytest.warns(UserWarning, match="--sheet has no effect"):
+        read(saved(CLEAN), sheet="Data")
 
 
 def test_spaces_inside_cells_are_not_separators(saved):
@@ -118,6 +168,12 @@ def test_an_empty_workbook_is_called_empty(tmp_path):
         ("a;yield\n1.234;5\n2.500;7\n", "--decimal", {"decimal": "."}),
         (CLEAN.replace("35", "35,8"), "row 3 has more cells", None),
         (CLEAN.replace("mass kg", "dose"), "two columns are named 'dose'", None),
+        (CLEAN.replace("35", "?"), "row 3, column 'mass kg' is empty", {"drop_incomplete": True}),
+        (CLEAN.replace(",", " "), "4 names, but the rows below have 3 cells", None),
+        ("a b yield\n1 2 3\n4 5\n6 7 8\n", "row 3 has only 2 cells", {"drop_incomplete": True}),
+        ("a,yield\n" + "1,2\n" * 5 + "5,10\n", "row 7 looks like totals", {"skip_footer": 1}),
+        ("a,yield\n1,2\n3,4\nMean,3\n\nnote", "row 4 .*--skip-footer 2", {"skip_footer": 2}),
+        ("a,b\n1,2\n3,4\nc,yield\n" + "5,6\n7,8\n" * 3, "row 4 .*--skip-rows 3", {"skip_rows": 3}),
         ("", "empty", None),
         ("dose,yield\n", "no rows", None),
     ],

@@ -1,30 +1,38 @@
-"""Finds the separator, the sheet and the header from the first rows of a file."""
+"""Finds the header, the first row of data and the last, among titles, units and notes."""
 
-import csv
-import math
 import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from .._columns.numbers import MISSING, is_number
+
 Grid = list[list[str]]
 
 SAMPLE_ROWS = 200
-WHITESPACE = r"\s+"
-MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a", "<na>"})
-_NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,'\u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?")
+_JUDGED_COLUMNS = 100  # a row's first cells are enough to tell what it is
+_UNIT = (
+    r"(?:[pnuµμmcdhkMG]?(?:m|g|s|A|K|mol|N|Pa|J|W|Wh|V|Hz|[lL]|bar|eV|Ohm|Ω|T)"
+    r"|°[CF]?|deg ?[CF]?|[CF%1]|rad|rpm|sec|min|hr?|d|days?|y|yr|years?|t|pp[mb]|dB|psi|in|ft|lb"
+    r"|mph|USD|EUR|[$€£])(?:\^?-?\d|[²³])?"
+)
+_UNITS = re.compile(rf"|-+|\[.*\]|\(.*\)|{_UNIT}(?:[ /*·.]?{_UNIT}){{0,3}}")
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: list[str] | None
+    start: int  # the index of the first row of data
+    numeric: list[bool]  # for each of the first columns
+    passed_over: tuple[int, ...] = ()  # the rows of units or rules under the header
 
 
 def folded(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return " ".join(name.lstrip("#").split()).casefold() or name
 
 
-def _is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
-
-
-def _is_word(cell: str) -> bool:
-    return cell.lower() not in MISSING and not _is_number(cell)
+def is_word(cell: str) -> bool:
+    return cell.lower() not in MISSING and not is_number(cell)
 
 
 def trimmed(row: list[str]) -> list[str]:
@@ -34,84 +42,112 @@ def trimmed(row: list[str]) -> list[str]:
     return cells
 
 
-def split(lines: list[str], separator: str) -> Grid:
-    if separator == WHITESPACE:
-        lines, separator = [line.replace("\t", " ").strip() for line in lines], " "
-    return [trimmed(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
-
-
-def _usual_width(grid: Grid) -> int:
+def usual_width(grid: Grid) -> int:
     counts = Counter(len(row) for row in grid if row)
     return max(counts, key=lambda width: (counts[width], width), default=0)
 
 
-def find_separator(lines: list[str]) -> str:
-    """The one that cuts the rows of data into the largest share of numbers."""
-    filled = [line for line in lines if line.strip()]
-    body = filled[len(filled) // 2 :]
-
-    def cut(separator: str) -> tuple[float, float]:
-        """The share of numbers among the cells, and the count of words."""
-        grid = split(body, separator)
-        width = _usual_width(grid)
-        cells = [cell for row in grid if len(row) == width for cell in row if cell]
-        if width < 2:
-            return 0.01, math.inf
-        return sum(map(_is_number, cells)) / len(cells), sum(map(_is_word, cells))
-
-    marks = {mark: cut(mark) for mark in "\t;,|" if any(mark in line for line in lines)}
-    mark = max(marks, key=lambda each: marks[each][0], default=WHITESPACE)
-    # Spaces also lie inside the cells of other files, so they must do better on both counts.
-    (share, words), (mark_share, mark_words) = cut(WHITESPACE), cut(mark)
-    return WHITESPACE if share > mark_share and words < mark_words else mark
+def _holds(row: list[str], numeric: list[bool]) -> tuple[bool, bool]:
+    """Whether a row has numbers, and whether it has words, in the columns of numbers."""
+    cells = [cell for cell, counts in zip(row, numeric, strict=False) if counts]
+    return any(map(is_number, cells)), any(map(is_word, cells))
 
 
-def find_sheets(sheets: dict[str, Grid], expected: Collection[str]) -> list[str]:
-    """Those that may hold the table. Notes have no numbers, or none of the expected names."""
-    cells = {name: {folded(cell) for row in grid for cell in row} for name, grid in sheets.items()}
-    filled = [name for name in sheets if cells[name]]
-    numeric = [name for name in filled if any(map(_is_number, cells[name]))]
-    named = [name for name in numeric if cells[name] & set(map(folded, expected))]
-    return named or numeric or filled or list(sheets)[:1]
+class _Head:
+    """The first rows of a table. Those in `comments` count only as a possible header."""
+
+    def __init__(self, rows: Grid, comments: Collection[int], na: Collection[str]) -> None:
+        self.grid = [["NA" if cell in na else cell for cell in trimmed(row)] for row in rows]
+        self.comments = sorted(comments)
+        self.filled = [i for i, row in enumerate(self.grid) if row and i not in comments]
+        if not self.filled:
+            raise ValueError("the table is empty")
+        later = self.filled[len(self.filled) // 2 :]
+        self.width = usual_width([self.grid[i] for i in (later if len(later) > 4 else self.filled)])
+        self.most_cells = max(len(rows[i]) for i in later)  # empty ones included
+        judged = range(min(self.width, _JUDGED_COLUMNS))
+        numbered = [self.grid[i] for i in later if any(map(is_number, self.grid[i]))]
+        columns = [[row[j] for row in numbered if j < len(row)] for j in judged]
+        self.numeric = [sum(map(is_number, each)) > 2 * sum(map(is_word, each)) for each in columns]
+
+    def is_worded(self, i: int) -> bool:
+        cells = self.grid[i][:_JUDGED_COLUMNS]
+        return sum(map(is_word, cells)) > min(self.width, _JUDGED_COLUMNS) / 2
+
+    def is_units(self, i: int) -> bool:
+        return all(map(_UNITS.fullmatch, self.grid[i]))
+
+    def first_data(self) -> int | None:
+        wide = next(i for i in self.filled if len(self.grid[i]) >= self.width)
+        # Narrow rows of numbers above a header are another table.
+        first = wide if _holds(self.grid[wide], self.numeric) == (False, True) else 0
+        rows = (i for i in self.filled if i >= first)
+        return next((i for i in rows if _holds(self.grid[i], self.numeric) == (True, False)), None)
+
+    def commented_header(self, start: int, wanted: set[str]) -> int | None:
+        """The comment above the data, as numpy.savetxt writes it, if it can be their names."""
+        above = [i for i in self.comments if i < start and self.grid[i]]
+        fitting = [i for i in above if len(self.grid[i]) == self.width and self.is_worded(i)]
+        named = [i for i in fitting if wanted & set(map(folded, self.grid[i]))]
+        last = [i for i in above if not self.is_units(i)][-1:] or above[-1:]
+        return next(iter(named[-1:] or [i for i in last if i in fitting]), None)
+
+    def headed_by(self, index: int) -> Layout:
+        header, below = self.grid[index], [i for i in self.filled if i > index]
+        if below and len(header) > self.most_cells:
+            raise ValueError(
+                f"row {index + 1} has {len(header)} names, but the rows below have "
+                f"{self.most_cells} cells: quote the names that hold a separator or a space, or "
+                f"use --skip-rows {index + 1} if it is no header"
+            )
+        passed = []
+        for i in below[:2]:
+            lettered = sum(self.numeric) > 1 and not re.search(r"\d", "".join(self.grid[i]))
+            worded = _holds(self.grid[i], self.numeric) == (False, True)
+            if not (worded and (lettered or self.is_units(i))):
+                break
+            passed.append(i)
+        return Layout(header, max([index, *passed]) + 1, self.numeric, tuple(passed))
 
 
-@dataclass(frozen=True)
-class Layout:
-    header: list[str] | None
-    start: int  # the index of the first row of data
-
-
-def find_layout(grid: Grid, has_header: bool | None, expected: Collection[str]) -> Layout:
+def find_layout(
+    rows: Grid,
+    has_header: bool | None,
+    expected: Collection[str],
+    comments: Collection[int] = (),
+    na: Collection[str] = (),
+) -> Layout:
     """`expected` holds names that the header is likely to have."""
-    filled = [index for index, row in enumerate(grid) if row]
-    if not filled:
-        raise ValueError("the table is empty")
-    if has_header is not None:
-        return Layout(grid[filled[0]] if has_header else None, filled[0] + has_header)
+    head = _Head(rows, comments, na)
+    grid, filled, width, start = head.grid, head.filled, head.width, head.first_data()
+    wanted = {folded(name) for name in expected if not is_number(name)}
+    commented = head.commented_header(filled[0], wanted) if start == filled[0] else None
+    if has_header is False:
+        return Layout(None, filled[0], head.numeric)
+    if has_header or commented is not None:
+        return head.headed_by(filled[0] if commented is None else commented)
 
-    width = _usual_width(grid)
-    body = [grid[index] for index in filled[len(filled) // 2 :]]
-    columns = [[row[j] for row in body if j < len(row)] for j in range(width)]
-    numeric = [sum(map(_is_number, cells)) > sum(map(_is_word, cells)) for cells in columns]
+    wide = [i for i in filled if len(grid[i]) >= width]
+    with_names = [i for i in filled if wanted & set(map(folded, grid[i]))] if wanted else []
+    if start is None:  # no column holds numbers
+        return head.headed_by(next((i for i in with_names if i in wide), wide[0]))
+    # Names may be numbers too, such as years or wavelengths.
+    named = [i for i in with_names if i <= start]
+    wide = [i for i in wide if i < start or i in named]
+    worded = [i for i in wide if head.is_worded(i) and _holds(grid[i], head.numeric)[1]]
+    exact = [i for i in worded if len(grid[i]) == width]
+    exact = [i for i in exact if i - 1 not in exact or not head.is_units(i)]
+    below = [i for i in with_names if i > start and head.is_worded(i)]
+    for candidates in ([i for i in named if i in wide], worded, exact):
+        if len(candidates) == 1 and (candidates[0] in named or not below):
+            return head.headed_by(candidates[0])
 
-    def is_data(row: list[str]) -> bool:
-        cells = [cell for cell, counts in zip(row, numeric, strict=False) if counts]
-        return any(map(_is_number, cells)) and not any(map(_is_word, cells))
-
-    start = next((index for index in filled if is_data(grid[index])), None)
-    if start is None:
-        return Layout(grid[filled[0]], filled[0] + 1)
-    above = [index for index in filled if index < start]
-    wanted = {folded(name) for name in expected}
-    named = [index for index in above if wanted & set(map(folded, grid[index]))]
-    wide = [index for index in above if len(grid[index]) >= width]
-    worded = [index for index in wide if sum(map(_is_word, grid[index])) > width / 2]
-    exact = [index for index in worded if len(grid[index]) == width]
-    for candidates in ([index for index in named if index in wide], worded, exact):
-        if len(candidates) == 1:
-            return Layout(grid[candidates[0]], candidates[0] + 1)
-
-    doubtful = wide or named or [index for index in above if 1 < len(grid[index]) == width - 1]
+    if below:
+        raise ValueError(
+            f"row {below[0] + 1} has the names, but other rows of numbers lie above it: "
+            f"use --skip-rows {below[0]}"
+        )
+    doubtful = wide or named or [i for i in filled if i < start and 1 < len(grid[i]) == width - 1]
     if width > 2 and grid[start] == [str(j) for j in range(width)]:
         doubtful = [start]
     if doubtful:
@@ -119,4 +155,22 @@ def find_layout(grid: Grid, has_header: bool | None, expected: Collection[str]) 
             f"cannot tell whether row {doubtful[0] + 1} is the header of the {width} columns: "
             "use --header or --no-header, and --skip-rows for the rows above"
         )
-    return Layout(None, start)
+    return Layout(None, start, head.numeric)
+
+
+def footer_rows(tail: Grid, layout: Layout, given: int | None) -> int:
+    """How many of the last rows are notes or empty. `given` counts only those that are filled."""
+    grid = list(map(trimmed, tail))
+    filled = [i for i, row in enumerate(grid) if row]
+    end = len(grid)
+    if given is not None:
+        return end - filled[max(0, len(filled) - given)] if given and filled else 0
+    for i in reversed(filled):
+        numbers, words = _holds(grid[i], layout.numeric)
+        if numbers or not any(layout.numeric) or not any(map(is_word, grid[i])):
+            break
+        alone = len(layout.numeric) > 1 and len(grid[i]) == 1
+        set_apart = i > 0 and not grid[i - 1]
+        if (alone and (words or len(tail[i]) == 1)) or (set_apart and (words or alone)):
+            end = i
+    return len(grid) - end

@@ -1,3 +1,5 @@
+import dataclasses
+import re
 from dataclasses import dataclass
 
 
@@ -9,8 +11,20 @@ class ReadOptions:
     decimal: str | None = None
     header: bool | None = None
     skip_rows: int = 0
+    skip_footer: int | None = None
     sheet: str | None = None
     encoding: str = "utf-8-sig"
     columns: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     drop_incomplete: bool = False
+    na: tuple[str, ...] = ()
+
+
+OPTION_NAMES = [field.name for field in dataclasses.fields(ReadOptions)]
+_FLAG = re.compile(rf"--({'|'.join(OPTION_NAMES).replace('_', '-')})(?![\w-])")
+
+
+def in_study_terms(message: str) -> str:
+    """The reader's advice names flags. A study has keys instead."""
+    message = message.replace("--no-header", "header = false")
+    return _FLAG.sub(lambda flag: f"the key {flag[1].replace('-', '_')}", message)

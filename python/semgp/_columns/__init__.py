@@ -1,0 +1,1 @@
+"""What the cells of a column mean. The estimators and the table reader share it."""

@@ -1,0 +1,59 @@
+"""Finds what separates the cells of a text file, and splits lines by it."""
+
+import csv
+import math
+
+from .._columns.numbers import is_number
+from .layout import Grid, is_word, trimmed, usual_width
+
+WHITESPACE = r"\s+"
+MAX_LINE = 100_000_000
+_NAMES = {"tab": "\t", "\\t": "\t", "space": WHITESPACE, " ": WHITESPACE}
+_SAMPLE_LETTERS = 1000  # of a line, which is enough to judge by
+
+
+def split(lines: list[str], separator: str, quote: str = '"') -> tuple[Grid, list[int]]:
+    """The rows, and the line at which each starts: a quoted cell may hold line breaks."""
+    if separator == WHITESPACE:
+        lines, separator = [line.replace("\t", " ").strip() for line in lines], " "
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
+    rows, starts = [], [0]
+    limit = csv.field_size_limit(MAX_LINE)
+    try:
+        for row in reader:
+            rows.append(row)
+            starts.append(reader.line_num)
+    finally:
+        csv.field_size_limit(limit)
+    return rows, starts
+
+
+def _find(lines: list[str]) -> str:
+    """The one that cuts the rows of data into the largest share of numbers."""
+    filled = [line for line in lines if line.strip()]
+    filled = [line for line in filled if not line.startswith("#")] or filled
+    body = filled[len(filled) // 2 :]
+    # Whole lines, or the widths would differ.
+    body = body[: max(3, len(body) * _SAMPLE_LETTERS // max(map(len, body), default=1))]
+
+    def cut(separator: str) -> tuple[float, float]:
+        """The share of numbers among the cells, and the count of words."""
+        grid = list(map(trimmed, split(body, separator)[0]))
+        width = usual_width(grid)
+        cells = [cell for row in grid if len(row) == width for cell in row if cell]
+        if width < 2:
+            return -1 if separator != WHITESPACE else 0.01, math.inf
+        return sum(map(is_number, cells)) / len(cells), sum(map(is_word, cells))
+
+    marks = {mark: cut(mark) for mark in "\t;,|" if any(mark in line for line in body)}
+    mark = max(marks, key=lambda each: marks[each][0], default=WHITESPACE)
+    # Spaces also lie inside the cells of other files, so they must do better on both counts.
+    (share, words), (mark_share, mark_words) = cut(WHITESPACE), cut(mark)
+    return WHITESPACE if share > mark_share and words < mark_words else mark
+
+
+def separator_of(lines: list[str], given: str | None) -> str:
+    separator = _NAMES.get(given, given) if given else _find(lines)
+    if len(separator) != 1 and separator != WHITESPACE:
+        raise ValueError("--separator must be one character, tab or space")
+    return separator
