@@ -72,7 +72,6 @@ outputs:
         - pyarrow
         - pooch
         - statsmodels
-        - submitit
     test:
       requires:
         - pip

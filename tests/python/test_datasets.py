@@ -53,6 +53,7 @@ def server(tmp_path, monkeypatch):
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as running:
         threading.Thread(target=running.serve_forever, args=(0.01,)).start()
         monkeypatch.delenv("SEMGP_DATA", raising=False)
+        monkeypatch.setattr(pooch.core.time, "sleep", lambda _: None)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(_files, "FOLDS_URL", f"http://127.0.0.1:{running.server_port}/")
         monkeypatch.setattr(_files, "checksums", lambda: sums)
@@ -68,12 +69,21 @@ def test_files_are_downloaded_once(server, cli, tmp_path):
     assert list(datasets.load("keijzer-6").y) == [1, 1.5, 1, 1.5]
 
 
+def test_a_busy_server_is_tried_again(server, monkeypatch):
+    handler, refusals = http.server.SimpleHTTPRequestHandler, [429, 429]
+    serve = handler.do_GET
+    monkeypatch.setattr(
+        handler, "do_GET", lambda self: self.send_error(refusals.pop()) if refusals else serve(self)
+    )
+    assert len(datasets.load("keijzer-6").y) == 4 and not refusals
+
+
 def test_a_changed_or_missing_file_is_refused(server, monkeypatch):
     (server / "keijzer-6-train-0.dat").write_bytes(b"1,2\n")
     with pytest.raises(ValueError, match="SHA256"):
         datasets.load("keijzer-6")
     (server / "keijzer-6-test-0.dat").unlink()
-    with pytest.raises(OSError, match="set SEMGP_DATA"):
+    with pytest.raises(OSError, match=r"HTTP 404.*set SEMGP_DATA"):
         datasets.fetch("keijzer-6")
     monkeypatch.setenv("SEMGP_DATA", str(server))
     with pytest.raises(ValueError, match="checksum"):

@@ -49,6 +49,12 @@ def test_normality_and_rank_sums():
     assert corrected == 3 * raw
 
 
+def test_of_many_methods_each_is_tested_against_the_best():
+    errors = {str(k): pd.Series(np.arange(5.0) + abs(k - 7)) for k in range(30)}
+    pairs = _statistics.rank_sums(errors)
+    assert {pair[0] for pair in pairs} == {"7"} and len(pairs) == 29
+
+
 def test_a_report_has_the_figures_and_keeps_names_as_text(cli, data):
     np.savetxt("t.csv", np.c_[data], delimiter=",")
     Path("study.toml").write_text(STUDY)

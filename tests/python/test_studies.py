@@ -3,14 +3,19 @@
 import os
 import signal
 import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from semgp import bench
+import semgp
+from semgp import GSGPRegressor, bench
+from semgp.bench import _runner
 from semgp.bench._study import read_study
-from support import SEMGP, make_data, wait_until
+from support import SEMGP, make_data, outcome, wait_until
 
 STUDY = """
 repeats = 2
@@ -23,20 +28,6 @@ estimator = "GSGPRegressor"
 params = { population_size = 10, generations = 5 }
 """
 SERIAL = {"backend": bench.Local(1), "progress": False}
-
-
-def outcome(directory):
-    """All of a study's results but its timings."""
-    runs = bench.results(directory).drop(columns=["fit_seconds", "predict_seconds"])
-    runs["arrays"] = [{k: v.tolist() for k, v in arrays.items()} for arrays in runs["arrays"]]
-    return runs.to_json(double_precision=15), runs["test_rmse"].tolist()
-
-
-@pytest.fixture(scope="module")
-def quick(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("quick")
-    assert bench.run("quick", directory) == bench.Status(75, 0, 0, [])
-    return outcome(directory)
 
 
 @pytest.fixture
@@ -64,12 +55,6 @@ def test_dask_equals_local(quick, tmp_path):
     bench.run("quick", tmp_path, backend=bench.Dask())
     assert os.environ == environment
     assert outcome(tmp_path) == quick
-
-
-def test_slurm_equals_local(slurm, quick, cli):
-    flags = "--partition main --time 5 --memory 500M --runs-per-task 25"
-    assert cli(*f"bench run quick --out out --backend slurm {flags}".split())[0] == 0
-    assert outcome("out") == quick
 
 
 def test_a_killed_study_goes_on_to_the_same_results(quick, scratch):
@@ -143,10 +128,55 @@ def test_a_mistake_is_named_by_key_before_any_work(old, new, key, study):
     assert not Path("out").exists()
 
 
-def test_nothing_but_a_name_reaches_a_job_script():
-    for option in ("partition", "memory"):
-        with pytest.raises(ValueError, match=option):
-            bench.Slurm(**{option: "1\necho text"})
+def test_an_error_in_a_table_names_the_key(study):
+    with open("own.csv", "a") as file:
+        file.write("1;low;3;4\n")
+    with pytest.raises(ValueError, match="with the key drop") as caught:
+        bench.run(study(), "out")
+    assert "--" not in str(caught.value)
+
+
+def test_runs_that_start_together_all_reach_the_status(study, monkeypatch):
+    names = [f"set{k}" for k in range(4)]
+    entries = ", ".join(f'{{ name = "{name}", file = "own.csv" }}' for name in names)
+    path = study(STUDY.replace('{ file = "own.csv", target = "Y" }', entries))
+    write = _runner.write_manifest
+    monkeypatch.setattr(_runner, "write_manifest", lambda *a: (time.sleep(0.1), write(*a)))
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda name: bench.run(path, "out", datasets=[name], **SERIAL), names))
+    assert bench.status("out") == bench.Status(16, 0, 0, [])
+
+
+def test_runs_of_another_release_resume_and_are_told_apart(study, cli, monkeypatch):
+    bench.run(study(), "out", repeats=1, **SERIAL)
+    monkeypatch.setattr(semgp, "__version__", "9.0.0")
+    monkeypatch.setitem(GSGPRegressor.__init__.__kwdefaults__, "elites", 2)
+    assert bench.run(study(), "out", **SERIAL).done == 4
+    for text in (cli("bench", "status", "out")[1], bench.report("out").read_text()):
+        assert "2 with 9.0.0" in text and "differ in elites: 1 and 2" in text
+
+
+def test_a_study_resumes_where_an_optional_package_is_absent(study, scratch, monkeypatch):
+    Path("rare_package.py").write_text("from sklearn.linear_model import Ridge")
+    path = study(STUDY + '[[methods]]\nestimator = "rare_package.Ridge"\noptional = true\n')
+    monkeypatch.syspath_prepend(scratch)
+    bench.run(path, "out", repeats=1, **SERIAL)
+    monkeypatch.setitem(sys.modules, "rare_package", None)
+    with pytest.warns(UserWarning, match="not installed"):
+        assert bench.run(path, "out", **SERIAL).done == 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_sigterm_ends_the_workers(study):
+    Path("own.py").write_text(
+        "import os, time\ndef step(b):\n    open(f'{os.getpid()}.pid', 'w')\n    time.sleep(100)\n"
+    )
+    command = ["bench", "run", study(STUDY + 'operator = "own.py:step"'), "--out", "out"]
+    with subprocess.Popen([*SEMGP, *command, "--jobs", "2"]) as process:
+        wait_until(lambda: len(list(Path().glob("*.pid"))) == 2)
+        process.terminate()
+    assert process.returncode == 143
+    assert not any(Path("/proc", path.stem).exists() for path in Path().glob("*.pid"))
 
 
 @pytest.mark.filterwarnings("ignore:.*is left out")

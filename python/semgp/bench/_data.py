@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import hashlib
 import json
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import datasets
-from .._tables import ReadOptions, read_table
+from .._tables import OPTION_NAMES, ReadOptions, in_study_terms, read_table
 from ..datasets._catalogue import Dataset, Fold, canonical_name, random_folds
 from ._section import Section
 
@@ -19,10 +20,11 @@ _OPTION_KINDS = {
     "header": bool,
     "drop_incomplete": bool,
     "skip_rows": int,
+    "skip_footer": int,
     "columns": list,
     "drop": list,
+    "na": list,
 }
-_OPTIONS = [field.name for field in dataclasses.fields(ReadOptions)]
 
 
 def digest(*parts: Any) -> str:
@@ -46,7 +48,7 @@ class Source:
     def parse(cls, values: Any, where: str, folder: Path) -> "Source":
         values = {"name": values} if isinstance(values, str) else values
         own = (
-            {"file", "target", *_OPTIONS}
+            {"file", "target", *OPTION_NAMES}
             if isinstance(values, dict) and "file" in values
             else {"n_train", "n_test", "file"}
         )
@@ -59,10 +61,9 @@ class Source:
             with section.blaming("name"):
                 return cls(canonical_name(name), generated=rows if rows[0] else None)
         file = (folder / section.get("file", str)).resolve()
-        options = {
-            key: section.get(key, _OPTION_KINDS.get(key, str)) for key in _OPTIONS if key in values
-        }
-        options |= {key: tuple(map(str, options.get(key, ()))) for key in ("columns", "drop")}
+        kinds = {key: _OPTION_KINDS.get(key, str) for key in OPTION_NAMES if key in values}
+        options = {key: section.get(key, kind) for key, kind in kinds.items()}
+        options |= {key: tuple(map(str, options[key])) for key in kinds if kinds[key] is list}
         name, target = section.get("name", str, file.stem), section.get("target", str, None)
         with section.blaming("file"):
             return cls(
@@ -84,8 +85,16 @@ def _load(source: Source) -> Dataset:
         return datasets.generate(source.name, *source.generated)
     if source.file is None:
         return datasets.load(source.name)
-    table = read_table(source.file, source.options, [source.target] if source.target else [])
-    X, y = table.problem(source.target)
+    try:
+        with warnings.catch_warnings(record=True) as notices:
+            table = read_table(
+                source.file, source.options, [source.target] if source.target else []
+            )
+            X, y = table.problem(source.target)
+    except ValueError as error:
+        raise ValueError(in_study_terms(str(error))) from error
+    for notice in notices:
+        warnings.warn(in_study_terms(str(notice.message)), stacklevel=1)
     return Dataset(source.name, X.to_numpy(), y.to_numpy(), list(X), [], "")
 
 

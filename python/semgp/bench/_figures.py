@@ -9,6 +9,7 @@ import pandas as pd
 
 from .. import plot
 from .._support import require
+from ._statistics import MOST_COMPARED
 
 _Methods = dict[str, pd.DataFrame]
 
@@ -141,11 +142,17 @@ def _changes(recorded: dict[str, list[dict[str, Any]]]) -> Any:
 
 def figures(compared: pd.DataFrame, fits: pd.DataFrame) -> Iterator[bytes]:
     """One data set's figures. `compared` has the methods as the tables do, `fits` as they ran."""
-    methods = {str(method): runs for method, runs in compared.groupby("method", sort=False)}
+    grouped = compared.groupby("method", sort=False)
+    shown = grouped["test_rmse"].median().nsmallest(MOST_COMPARED).index
+    methods = {str(method): runs for method, runs in grouped if method in shown}
+    if grouped.ngroups > len(shown):
+        fits = fits[fits["method"].isin(shown)]
     with require("matplotlib", "bench").rc_context(
         {"text.parse_math": False, "text.usetex": False, "font.size": 9}
     ):
         drawn = [_overview(methods)]
+        if grouped.ngroups > len(shown):
+            drawn[0].suptitle(f"the best {len(shown)} of {grouped.ngroups} methods")
         for name, draw in (("mdd", _mdd), ("mutation_changes", _changes)):
             if recorded := _recorded(fits, name):
                 drawn.append(draw(recorded))

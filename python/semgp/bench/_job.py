@@ -4,6 +4,7 @@ import platform
 import sys
 import time
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,11 +14,13 @@ from threadpoolctl import threadpool_limits
 
 from .._config import config
 from .._estimators.evolving import EvolvingRegressor
-from .._support import rmse, write_text
+from .._files import write_text
+from .._support import rmse
 from ._data import Source, Splits, seed_of
 from ._methods import Method
 from ._store import RunId, write_run
 
+Advance = Callable[[int], object]  # counts runs that have ended
 _CURVE_POINTS = 200
 
 
@@ -66,6 +69,15 @@ class Job:
         except Exception as error:
             self.record_failure(f"{type(error).__name__}: {error}\n\n{traceback.format_exc()}")
 
+    @property
+    def name(self) -> str:
+        return self.id.path("").stem
+
+    def has_ended(self) -> bool:
+        return (
+            self.id.path(self.directory).exists() or self.id.failure_path(self.directory).exists()
+        )
+
     def record_failure(self, text: str) -> None:
         write_text(self.id.failure_path(self.directory), text)
 
@@ -103,8 +115,3 @@ class Job:
             for k in getattr(model, "eval_neighbors", ())
         }
         return record, _arrays_of(model)
-
-
-def run_jobs(jobs: list[Job]) -> None:
-    for job in jobs:
-        job()

@@ -95,12 +95,17 @@ def _check(method: Method, dataset: str) -> None:
         model._validate_params()
 
 
+def family_of(values: dict[str, Any]) -> str:
+    kind = values.get("preset") or values["estimator"]
+    return str(values.get("name", kind.rpartition(".")[2]))
+
+
 def parse_methods(values: Any, where: str, folder: Path, datasets: list[str]) -> list[Method]:
     """One for each point of the grid, or none if it is optional and not installed."""
     section = Section(values, where, _KEYS)
     key = section.one_of("preset", "estimator")
     kind = section.get(key, str)
-    name = section.get("name", str, kind.rpartition(".")[2])
+    name = section.get("name", str, family_of(values))
     method = Method(name, name, values.get("preset"), values.get("estimator"), {}, {})
     optional = section.get("optional", bool, False)
     with section.blaming(key):

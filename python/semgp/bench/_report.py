@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from .._support import PathLike, write_text
+from .._files import write_text
+from .._support import PathLike
 from . import _formats
 from ._figures import figures
 from ._store import read_manifest, results, status
@@ -32,6 +33,7 @@ def _introduction(directory: PathLike, fits: pd.DataFrame) -> list[str]:
     return [
         f"<p>{found.done} runs done, {found.failed} failed, {found.missing} missing. "
         f"Made with {escape(', '.join(versions))}.</p>",
+        *(f"<p><strong>Take care: {escape(each)}.</strong></p>" for each in found.differences[:20]),
         *(f"<p>Failed: {escape(failure)}</p>" for failure in found.failures[:20]),
     ]
 

@@ -1,17 +1,22 @@
 """Plans a study's runs, and hands those that are missing to a back end."""
 
+import contextlib
 import dataclasses
-from collections.abc import Sequence
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from tqdm.auto import tqdm
 
 from .._support import PathLike
-from ._backends import Dask, Local, Slurm
+from ._backends import Dask, Local
 from ._data import Source, digest
 from ._job import Job
-from ._store import Status, manifest_path, read_manifest, runs_of, status_of, write_manifest
+from ._slurm import Slurm
+from ._store import Status, locked, manifest_path, read_manifest, runs_of, status_of, write_manifest
 from ._study import Study, read_study
 
 _MAX_RUNS = 1_000_000
@@ -80,6 +85,35 @@ def _merged_with_earlier(study: Study, planned: _Cells, directory: Path) -> _Cel
     return planned | cells
 
 
+def _register(study: Study, planned: _Cells, directory: Path) -> None:
+    place = {source.name: i for i, source in enumerate(study.sources)}
+    with locked(directory):
+        cells = _merged_with_earlier(study, planned, directory).values()
+        write_manifest(
+            directory,
+            {
+                "name": study.name,
+                "published": study.published,
+                "report": study.report,
+                "cells": sorted(cells, key=lambda cell: place[cell["dataset"]]),
+            },
+        )
+
+
+@contextlib.contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """By default SIGTERM would end this process alone, and leave its workers running."""
+    main = threading.current_thread() is threading.main_thread()
+    if not main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
 def run(
     study: PathLike,
     out: PathLike,
@@ -107,18 +141,7 @@ def run(
     spec, directory = read_study(study), Path(out).resolve()
     sources = _chosen_sources(spec, datasets)
     planned = _plan(spec, sources, spec.repeats if repeats is None else repeats)
-    cells = _merged_with_earlier(spec, planned, directory)
-    place = {source.name: i for i, source in enumerate(spec.sources)}
-    write_manifest(
-        directory,
-        {
-            "name": spec.name,
-            "published": spec.published,
-            "report": spec.report,
-            "cells": sorted(cells.values(), key=lambda cell: place[cell["dataset"]]),
-        },
-    )
-
+    _register(spec, planned, directory)
     jobs = [
         Job(
             str(directory),
@@ -139,8 +162,9 @@ def run(
     for job in missing:
         job.id.failure_path(directory).unlink(missing_ok=True)
     if missing:
-        with tqdm(
+        bar = tqdm(
             total=len(jobs), initial=len(jobs) - len(missing), unit="run", disable=not progress
-        ) as bar:
+        )
+        with bar, _unwinding_on_sigterm():
             (backend or Local())._run(missing, bar.update)
     return status_of(directory, [job.id for job in jobs])

@@ -9,6 +9,8 @@ from scipy import stats
 
 from .._support import require
 
+MOST_COMPARED = 20  # methods, in all pairs or in one figure
+
 
 def iman_davenport(mean_ranks: Any, datasets: int) -> float:
     """The p-value of Friedman's test, in the F form of Iman and Davenport (1980)."""
@@ -37,13 +39,20 @@ def lilliefors(errors: pd.Series) -> float:
 
 
 def rank_sums(errors: dict[str, pd.Series]) -> list[tuple[str, str, float, float]]:
-    """Each pair, with its Wilcoxon rank-sum p-value, and that with Bonferroni's correction."""
+    """Each pair, with its Wilcoxon rank-sum p-value, and that with Bonferroni's correction.
+
+    Of many methods, only the pairs with the lowest median are tested.
+    """
     pairs = list(itertools.combinations(errors, 2))
+    correction = len(pairs)  # still of all pairs, since the best is chosen from the data
+    if len(errors) > MOST_COMPARED:
+        best = min(errors, key=lambda method: errors[method].median())
+        pairs = [(best, other) for other in errors if other != best]
     raw = [
         float(stats.mannwhitneyu(errors[a], errors[b], method="asymptotic").pvalue)
         for a, b in pairs
     ]
     return [
-        (a, b, p, min(1.0, p * len(pairs)))
+        (a, b, p, min(1.0, p * correction))
         for (a, b), p in zip(pairs, np.nan_to_num(raw, nan=1.0), strict=True)
     ]

@@ -1,17 +1,22 @@
 """A study's folder: a manifest, and a file for each run. docs/formats.md specifies them."""
 
+import contextlib
+import fcntl
 import json
 import re
+import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._support import Floats, PathLike, replacing, write_text
+from .._files import write_text, writing
+from .._support import Floats, PathLike
 from ._data import digest
 
 FORMAT = 1
@@ -40,6 +45,18 @@ def _check_format(contents: Any, path: Path) -> None:
         raise ValueError(f"{path}: its format is {found}, and this release reads format {FORMAT}")
 
 
+@contextlib.contextmanager
+def locked(directory: PathLike) -> Iterator[None]:
+    """One process at a time plans or submits in a study's folder."""
+    Path(directory, "runs").mkdir(parents=True, exist_ok=True)
+    with Path(directory, ".lock").open("ab") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX)
+        except OSError:  # some cluster file systems are mounted without locks
+            warnings.warn(f"{directory} cannot be locked: start one run at a time", stacklevel=1)
+        yield
+
+
 def manifest_path(directory: PathLike) -> Path:
     return Path(directory, "study.json")
 
@@ -57,7 +74,6 @@ def read_manifest(directory: PathLike) -> dict[str, Any]:
 
 
 def write_manifest(directory: PathLike, manifest: dict[str, Any]) -> None:
-    Path(directory, "runs").mkdir(parents=True, exist_ok=True)
     write_text(manifest_path(directory), json.dumps({"format": FORMAT} | manifest, indent=1))
 
 
@@ -70,22 +86,21 @@ def runs_of(cell: dict[str, Any]) -> Iterator[RunId]:
 
 def write_run(path: Path, record: dict[str, Any], arrays: dict[str, Any]) -> None:
     text = json.dumps({"format": FORMAT} | record, default=repr)
-    with replacing(path) as file:
+    with writing(path) as file:
         np.savez_compressed(file, record=np.frombuffer(text.encode(), np.uint8), **arrays)
 
 
-def _read_run(path: Path, fingerprint: str) -> dict[str, Any]:
+def _read_run(path: Path, with_arrays: bool = True) -> dict[str, Any]:
     try:
         with np.load(path, allow_pickle=False) as file:
             record: dict[str, Any] = json.loads(file["record"].tobytes())
-            arrays: dict[str, Floats] = {name: file[name] for name in file if name != "record"}
+            names = [name for name in file if with_arrays and name != "record"]
+            arrays: dict[str, Floats] = {name: file[name] for name in names}
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise ValueError(
             f"{path}: the file is corrupt; delete it and run the study again"
         ) from error
     _check_format(record, path)
-    if record.pop("fingerprint") != fingerprint:
-        raise ValueError(f"{path}: this run belongs to another version of the study")
     del record["format"]
     return record | {"arrays": arrays}
 
@@ -97,23 +112,42 @@ def results(directory: PathLike) -> pd.DataFrame:
     `test_rmse`, `test_rmse_by_k`, `fit_seconds`, `predict_seconds`, `size`, `params`, `versions`,
     and `arrays`, which holds the curves and diagnostics by name.
     """
-    rows = [
-        _read_run(run.path(directory), cell["fingerprint"])
-        for cell in read_manifest(directory)["cells"]
-        for run in runs_of(cell)
-        if run.path(directory).exists()
-    ]
+    rows = []
+    for cell in read_manifest(directory)["cells"]:
+        for path in filter(Path.exists, (run.path(directory) for run in runs_of(cell))):
+            rows.append(_read_run(path))
+            if rows[-1].pop("fingerprint") != cell["fingerprint"]:
+                raise ValueError(f"{path}: this run belongs to another version of the study")
     return pd.DataFrame(rows)
 
 
 @dataclass(frozen=True)
 class Status:
-    """Counts of runs, and the cause of each failure."""
+    """Counts of runs, the cause of each failure, and how runs that should be alike differ."""
 
     done: int
     failed: int
     missing: int
     failures: list[str]
+    differences: list[str] = field(default_factory=list)
+
+
+def _differences(records: list[dict[str, Any]]) -> list[str]:
+    """A study may be resumed with another release, whose defaults or searches differ."""
+    releases = Counter(record["versions"]["semgp"] for record in records)
+    counts = ", ".join(f"{count} with {release}" for release, count in sorted(releases.items()))
+    found = [f"the runs were made with different releases: {counts}"] * (len(releases) > 1)
+    values: dict[tuple[str, str, str], set[str]] = {}
+    for record in records:
+        for name, value in record["params"].items():
+            # An object is stored as its repr, which may hold an address.
+            if "random_state" not in name and " at 0x" not in (text := json.dumps(value)):
+                values.setdefault((record["method"], record["dataset"], name), set()).add(text)
+    return found + [
+        f"the runs of {method} on {dataset} differ in {name}: {' and '.join(sorted(texts))}"
+        for (method, dataset, name), texts in values.items()
+        if len(texts) > 1
+    ]
 
 
 def status_of(directory: PathLike, runs: list[RunId]) -> Status:
@@ -124,9 +158,10 @@ def status_of(directory: PathLike, runs: list[RunId]) -> Status:
         for run in unfinished
         if run.failure_path(directory).exists()
     ]
-    return Status(
-        len(runs) - len(unfinished), len(failures), len(unfinished) - len(failures), failures
-    )
+    paths = filter(Path.exists, (run.path(directory) for run in runs))
+    differences = _differences([_read_run(path, with_arrays=False) for path in paths])
+    done, missing = len(runs) - len(unfinished), len(unfinished) - len(failures)
+    return Status(done, len(failures), missing, failures, differences)
 
 
 def status(directory: PathLike) -> Status:

@@ -8,7 +8,7 @@ from typing import Any
 
 from .._support import PathLike
 from ._data import Source, Splits
-from ._methods import Method, parse_methods
+from ._methods import Method, family_of, parse_methods
 from ._section import Section
 
 _BUNDLED = Path(__file__).parent / "studies"
@@ -94,7 +94,7 @@ def _parse(values: dict[str, Any], path: Path) -> Study:
         repeats=top.whole("repeats", 1, 1, 100_000),
         sources=sources,
         methods=methods,
-        families=[entry.get("name") for entry in entries],
+        families=[family_of(entry) for entry in entries],
         splits=Splits.parse(top.get("splits", dict, {})),
         curves=curves,
         published=_published(top.get("published", dict, {}), names),

@@ -134,7 +134,8 @@ def _tests(runs: pd.DataFrame) -> list[Summary]:
         Summary(
             "pairwise",
             "Pairwise tests",
-            "Wilcoxon rank-sum test of the test errors, Bonferroni-corrected in each data set.",
+            "Wilcoxon rank-sum test of the test errors, Bonferroni-corrected in each data set. "
+            f"Of more than {_statistics.MOST_COMPARED} methods, each meets only the best.",
             pd.DataFrame(pairs, columns=["dataset", "method", "other", "p", "bonferroni_p"]),
         ),
     ]

@@ -15,6 +15,7 @@ PARKINSONS_URL = (
     "0bb8347350a2bb3f750acaa3bf52665b0684e5b2/"
 )
 PARKINSONS_FILE = "parkinsons_updrs.data"
+RETRIES = 3
 
 
 @functools.cache
@@ -32,13 +33,15 @@ def locate(file: str) -> Path:
             raise ValueError(f"{path}: its checksum differs from the published file's")
         return path
     pooch = require("pooch", "data")
-    url = (PARKINSONS_URL if file == PARKINSONS_FILE else FOLDS_URL) + file
+    base = PARKINSONS_URL if file == PARKINSONS_FILE else FOLDS_URL
+    registry = {file: f"sha256:{checksums()[file]}"}
+    store = pooch.create(pooch.os_cache("semgp"), base, registry=registry, retry_if_failed=RETRIES)
     try:
-        return Path(
-            pooch.retrieve(url, f"sha256:{checksums()[file]}", file, pooch.os_cache("semgp"))
-        )
+        return Path(store.fetch(file))
     except OSError as error:
+        response = getattr(error, "response", None)
+        cause = type(error).__name__ if response is None else f"HTTP {response.status_code}"
         raise OSError(
-            f"cannot download {url} ({type(error).__name__}): without a network, "
+            f"cannot download {base}{file} ({cause}, {1 + RETRIES} tries): try again later, or "
             "set SEMGP_DATA to a folder that holds the files"
         ) from error
