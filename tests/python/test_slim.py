@@ -18,7 +18,8 @@ def nodes(formula):
 @pytest.mark.parametrize("variant", ["anneal", *PUBLISHED])
 @pytest.mark.parametrize("limit", [1, 2, 7, 30, 150])
 def test_the_formula_never_exceeds_the_limit(variant, limit, data):
-    model = small("slim", variant=variant, max_nodes=limit, size_penalty=0, inflate_rate=0.7)
+    filling = {"size_penalty": 0} if variant == "anneal" else {"inflate_rate": 0.7, "chains": 4}
+    model = small("slim", variant=variant, max_nodes=limit, **filling)
     assert nodes(model.fit(*data).to_sympy()) <= limit
 
 
@@ -46,6 +47,15 @@ def test_a_simple_law_is_found_among_idle_inputs():
     model = small("slim", generations=111).fit(X, 3 * X[:, 1] * X[:, 4] + 2)
     assert model.used_features_ == ["x1", "x4"]
     assert model.predict(3 * X) == pytest.approx(27 * X[:, 1] * X[:, 4] + 2, abs=0.1)
+
+
+@pytest.mark.parametrize("rows", [20, 500])
+def test_a_line_without_noise_is_found_as_written(rows):
+    X = pd.DataFrame(make_data(rows)[0], columns=list("abc"))
+    model = semgp.SLIMRegressor(random_state=0).fit(X, 2 * X["a"] + 3 * X["b"])
+    for found in (model, model.pick(8)):
+        assert found.to_sympy().doit() == sympy.sympify("2.0*a + 3.0*b").evalf(17)
+    assert not hasattr(model.pick(1), "history_")
 
 
 def test_the_srbench_adapter(data):

@@ -32,6 +32,26 @@ struct Cycle {
   double progress;
 };
 
+// An exact fit leaves rounding in its numbers: 2.0000000000001 a + 3e-14 for 2 a.
+Program without_rounding(Program formula, double spread) {
+  for (Token& token : formula) {
+    if (token.op != Op::constant || token.value == 0) continue;
+    const double unit = std::pow(10.0, 7 - std::floor(std::log10(std::abs(token.value))));
+    const double short_form = std::round(token.value * unit) / unit;
+    if (std::abs(short_form / token.value - 1) < 1e-9) token.value = short_form;
+  }
+  if (formula.size() > 1 && std::abs(formula[0].value) < 1e-9 * spread) {
+    // The constant comes first, then the first block, then the addition that joins them.
+    std::size_t end = 1;
+    for (std::size_t pending = 1; pending > 2 || arity(formula[end].op) < pending; ++end) {
+      pending = pending + 1 - arity(formula[end].op);
+    }
+    formula.erase(formula.begin() + static_cast<std::ptrdiff_t>(end));
+    formula.erase(formula.begin());
+  }
+  return formula;
+}
+
 class AnnealedSlim : public Method {
  public:
   AnnealedSlim(const Context& context, const SlimSettings& settings)
@@ -98,7 +118,7 @@ class AnnealedSlim : public Method {
     Outcome outcome{problem_.model_frame(),
                     {semantics_.data(), semantics_.data() + problem_.train.count}};
     outcome.model.scaling = {};
-    outcome.model.expression = std::make_shared<Expression>(single_step(winner_.formula()));
+    outcome.model.expression = std::make_shared<Expression>(single_step(formula_of(winner_)));
 
     // Deflating the winner, least useful block first, fills the small end of the front.
     for (offer(front_, winner_); !winner_.blocks().empty(); offer(front_, winner_)) {
@@ -136,6 +156,7 @@ class AnnealedSlim : public Method {
   }
 
  private:
+  static constexpr double kExactLoss = 1e-11;
   static constexpr double kTie = 1e-9;  // what rounding could decide must not change the winner
 
   static std::size_t nodes_of(const BlockSum& sum) {
@@ -211,10 +232,9 @@ class AnnealedSlim : public Method {
   }
 
   void offer(Front& front, const BlockSum& sum) const {
-    const std::size_t nodes = sum.blocks().empty() ? 1 : nodes_of(sum);
-    if (!front.wants(nodes, sum.loss())) return;
-    if (const Program formula = sum.formula(); is_finite(formula))
-      front.offer(nodes, sum.loss(), formula);
+    if (!front.wants(sum.blocks().empty() ? 1 : nodes_of(sum) - 1, sum.loss())) return;
+    if (const Program formula = formula_of(sum); is_finite(formula))
+      front.offer(formula_size(formula, false), sum.loss(), formula);
   }
 
   void evaluate(Program formula, Rows rows, double* out) const {
@@ -224,9 +244,18 @@ class AnnealedSlim : public Method {
         .evaluate(rows, Workers(context_.workers.threads()), out);
   }
 
+  Program formula_of(const BlockSum& sum) const {
+    if (sum.loss() > kExactLoss) return sum.formula();
+    const Program tidy = without_rounding(sum.formula(), problem_.spread);
+    Buffer values = Buffer::zeros(problem_.train.count);
+    evaluate(tidy, problem_.train, values.data());
+    return problem_.train_error(values.data()) < 1e-8 * problem_.spread ? tidy : sum.formula();
+  }
+
   void score_winner() {
-    evaluate(winner_.formula(), problem_.train, semantics_.data());
-    evaluate(winner_.formula(), problem_.eval, predictions_.data());
+    const Program formula = formula_of(winner_);
+    evaluate(formula, problem_.train, semantics_.data());
+    evaluate(formula, problem_.eval, predictions_.data());
   }
 
   const Context context_;

@@ -9,9 +9,12 @@
 namespace semgp::detail {
 namespace {
 
-constexpr double kLeastLoss = 1e-12;
+constexpr double kLeastLoss = 1e-12, kLeastRidge = 1e-14;
 // Blocks that nearly cancel on the training rows don't on new ones: the ridge keeps them out.
+// It is this over the row count, or less for a close fit: see refit.
 constexpr double kRidge = 0.01;
+// The share of a block that the others must leave unexplained, if the ridge is too small to tell.
+constexpr double kLeastNovelty = 1e-8;
 // What hardly varies would need a huge step, and would blow up where it does vary.
 constexpr double kLeastVariance = 1e-4;
 
@@ -23,7 +26,8 @@ BlockSum::BlockSum(const Problem& problem, const BlockSpace& space)
     : problem_(problem),
       space_(space),
       length_(padded(problem.train.count)),
-      ridge_(kRidge / static_cast<double>(problem.train.count)),
+      largest_ridge_(kRidge / static_cast<double>(problem.train.count)),
+      ridge_(largest_ridge_),
       root_weights_(Buffer::zeros(length_)),
       target_(Buffer::zeros(length_)),
       scratch_(length_),
@@ -77,7 +81,7 @@ double BlockSum::loss_with(std::size_t slot, const Block& block) {
     loss = loss_without(slot);
   }
   const double novelty = 1 + ridge_ - shared;
-  if (!(novelty > 0)) return kRefused;
+  if (!(novelty > std::min(kLeastNovelty, largest_ridge_ / 2))) return kRefused;
   return std::max(kLeastLoss,
                   loss - (trial_.match - explained) * (trial_.match - explained) / novelty);
 }
@@ -93,7 +97,6 @@ void BlockSum::accept(std::size_t slot, const Block& block) {
   std::swap(columns_[slot], trial_);
   gram_.col(at(slot)).head(old_size) = overlaps_;
   gram_.row(at(slot)).head(old_size) = overlaps_.transpose();
-  gram_(at(slot), at(slot)) = 1 + ridge_;
   refit();
 }
 
@@ -117,14 +120,23 @@ void BlockSum::assign(const std::vector<Block>& blocks) {
   }
 }
 
+// The ridge's penalty is part of the loss, and splitting a step between two copies of a block
+// halves its share. Were it most of the loss, as on data without noise, copies would pay for their
+// nodes. So the ridge falls to about loss / rows, the noise's variance over a unit prior's.
 void BlockSum::refit() {
   const Eigen::Index size = gram_.rows();
   Eigen::VectorXd matches(size);
   for (Eigen::Index j = 0; j < size; ++j) matches[j] = columns_[static_cast<std::size_t>(j)].match;
-  inverse_.setIdentity(size, size);
-  if (size > 0) gram_.llt().solveInPlace(inverse_);
-  steps_.noalias() = inverse_.lazyProduct(matches);
-  loss_ = std::max(kLeastLoss, 1 - steps_.dot(matches));
+  for (ridge_ = largest_ridge_;;) {
+    gram_.diagonal().setConstant(1 + ridge_);
+    inverse_.setIdentity(size, size);
+    if (size > 0) gram_.llt().solveInPlace(inverse_);
+    steps_.noalias() = inverse_.lazyProduct(matches);
+    loss_ = std::max(kLeastLoss, 1 - steps_.dot(matches));
+    const double fitting = std::max(kLeastRidge, largest_ridge_ * loss_ / kRidge);
+    if (fitting > ridge_ / 16) break;
+    ridge_ = fitting;
+  }
 }
 
 Program BlockSum::formula() const {

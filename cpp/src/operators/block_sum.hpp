@@ -42,7 +42,7 @@ class BlockSum {
   const Problem& problem_;
   const BlockSpace& space_;
   std::size_t length_;
-  double ridge_;
+  double largest_ridge_, ridge_;
   Buffer root_weights_, target_, scratch_;
   std::vector<Block> blocks_;
   std::vector<Column> columns_;
