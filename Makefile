@@ -12,7 +12,7 @@ export PATH := $(BIN):$(PATH)
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 ENGINE := CMakeLists.txt $(shell find cpp bindings -type f)
 CPP_FILES = $(shell find cpp bindings tests -name '*.cpp' -o -name '*.hpp')
-INSTALL = $(BIN)/pip install --quiet --no-build-isolation -Cbuild-dir=build/python \
+INSTALL = $(BIN)/pip install --no-build-isolation -Cbuild-dir=build/python \
 	$(addprefix -Ccmake.args=,$(CMAKE_FLAGS)) --editable
 # pip's Eigen lies in site-packages.
 CONFIGURE = $(BIN)/cmake -S . -G Ninja -DSEMGP_TESTS=ON $(CMAKE_FLAGS) \
@@ -72,6 +72,7 @@ native: .venv/tools.done
 	$(BIN)/cmake --build build/cpp
 
 .venv/tools.done: pyproject.toml
+	@echo "Fetching the build tools."
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet "pip>=25.1"
 	$(BIN)/pip install --quiet --group build
@@ -79,9 +80,9 @@ native: .venv/tools.done
 
 .venv/semgp.done: .venv/tools.done $(ENGINE)
 	@echo "Building semgp. The first time takes a few minutes."
-	$(INSTALL) .
+	$(INSTALL) . --verbose
 	touch $@
 
 .venv/dev.done: .venv/semgp.done
-	$(INSTALL) ".[all]" --group dev
+	$(INSTALL) ".[all]" --group dev --quiet
 	touch $@

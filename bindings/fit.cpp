@@ -37,7 +37,7 @@ class Hooks {
  private:
   template <class Call>
   bool stops(Call call) {
-    const py::gil_scoped_acquire locked;
+    const Locked locked;
     try {
       return call();
     } catch (const py::error_already_set& error) {
@@ -89,7 +89,7 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
   Hooks hooks;
   hooks.attach(control, callback);
   Result result = [&] {
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     return fit(settings, data, control);
   }();
   return dictionary_of(std::move(result), hooks);

@@ -7,7 +7,7 @@ py::array_t<double> predict(const Model& model, const Matrix& inputs, std::size_
   const MatrixView rows = view_of(inputs);
   py::array_t<double> out(inputs.shape(0));
   double* values = out.mutable_data();
-  const py::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   model.predict(rows, values, threads);
   return out;
 }

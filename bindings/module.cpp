@@ -24,6 +24,7 @@ void translate(std::exception_ptr thrown) {
 PYBIND11_MODULE(_core, module) {
   using namespace semgp::python;
   py::register_local_exception_translator(translate);
+  watch_for_exit();
   module.attr("version") = semgp::version();
   module.def("config", [] {
     const semgp::Config config = semgp::config();

@@ -24,11 +24,11 @@ py::array copy_of(VectorView view) {
 Operator operator_from(py::function function) {
   // The engine copies operators without the GIL, which a shared pointer survives.
   const std::shared_ptr<py::function> shared(new py::function(std::move(function)), [](auto* held) {
-    const py::gil_scoped_acquire locked;
+    const Locked locked;
     delete held;
   });
   return [shared](Breeding& breeding) {
-    const py::gil_scoped_acquire locked;
+    const Locked locked;
     const auto handle = std::make_shared<BreedingHandle>(BreedingHandle{&breeding});
     const std::unique_ptr<BreedingHandle, void (*)(BreedingHandle*)> disarm(
         handle.get(), [](BreedingHandle* held) { held->breeding = nullptr; });

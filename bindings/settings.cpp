@@ -87,15 +87,6 @@ py::object written(const std::vector<Value>& values) {
   return py::tuple(items);
 }
 
-Settings defaults_of(const std::string& method) {
-  const Settings all[] = {GsgpSettings{}, RvmSettings{},     GpSettings{},
-                          SlimSettings{}, BoostedSettings{}, KnnSettings{}};
-  for (const Settings& settings : all) {
-    if (detail::method_names()[settings.index()] == method) return settings;
-  }
-  throw Error("there is no method '" + method + "'");
-}
-
 py::dict dictionary_of(const Settings& settings) {
   py::dict values;
   const auto add = [&](const char* name, const auto& value) { values[name] = written(value); };
@@ -106,7 +97,7 @@ py::dict dictionary_of(const Settings& settings) {
 }  // namespace
 
 Settings settings_from(const std::string& method, const py::dict& values) {
-  Settings settings = defaults_of(method);
+  Settings settings = detail::default_settings(method);
   const auto take = [&](const char* name, auto& field) {
     try {
       read(values[name], field);
@@ -121,14 +112,16 @@ Settings settings_from(const std::string& method, const py::dict& values) {
     if (!custom.is_none()) {
       if (!PyCallable_Check(custom.ptr())) throw Error("custom_operator must be callable");
       gsgp->custom_operator = operator_from(custom);
+      gsgp->custom_operator_name = py::str(py::getattr(custom, "__qualname__", py::str()));
     }
   }
   return settings;
 }
 
 void bind_settings(py::module_& module) {
-  module.def("defaults",
-             [](const std::string& method) { return dictionary_of(defaults_of(method)); });
+  module.def("defaults", [](const std::string& method) {
+    return dictionary_of(detail::default_settings(method));
+  });
   module.def("validate", [](const std::string& method, const py::dict& values) {
     validate(settings_from(method, values));
   });

@@ -24,8 +24,8 @@ jobs:
     env:
       CMAKE_FLAGS: -DSEMGP_REQUIRE_NANOFLANN=ON
     steps:
-      - uses: actions/checkout@v4
-      - uses: conda-incubator/setup-miniconda@v3
+      - uses: actions/checkout@v5
+      - uses: conda-incubator/setup-miniconda@v4
         with:
           miniforge-version: latest
           environment-file: environment.yml

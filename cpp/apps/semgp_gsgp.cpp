@@ -1,5 +1,6 @@
 // semgp-gsgp: a drop-in for the program of GSGP-C++ 2.0.
 #include <charconv>
+#include <csignal>
 #include <cstdint>
 #include <exception>
 #include <iostream>
@@ -69,6 +70,7 @@ void run(const std::vector<std::string>& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);  // a reader that has seen enough must not cost the run
   try {
     run({argv + 1, argv + argc});
   } catch (const std::exception& error) {

@@ -1,12 +1,10 @@
 """Small helpers that the whole package shares."""
 
+import functools
 import importlib
 import os
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, BinaryIO
+import zlib
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,25 +25,18 @@ def require(module: str, extra: str) -> Any:
         ) from error
 
 
-@contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` only once it is whole and on disk."""
-    temporary = Path(f"{os.fspath(path)}.{uuid.uuid4().hex[:12]}.tmp")
-    try:
-        with temporary.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def write_text(path: PathLike, text: str) -> None:
-    with replacing(path) as file:
-        file.write(text.encode())
+def qualified_name(code: Any) -> str:
+    """What a checkpoint knows a user's function by. It is the same in every process."""
+    if isinstance(code, functools.partial):
+        given = [*code.args, *(value for _, value in sorted(code.keywords.items()))]
+        plain = [repr(value) for value in given if isinstance(value, str | int | float)]
+        return f"{qualified_name(code.func)}({', '.join(plain)})"
+    name: str = getattr(code, "__qualname__", type(code).__qualname__)
+    if name.endswith("<lambda>"):  # they all have this name
+        body = code.__code__
+        numbers = [value for value in body.co_consts if isinstance(value, str | int | float)]
+        name += f" {zlib.crc32(body.co_code + repr((body.co_names, numbers)).encode()):08x}"
+    return f"{getattr(code, '__module__', '')}.{name}"
 
 
 _LATEX = str.maketrans(

@@ -2,8 +2,12 @@
 #pragma once
 
 #include <cmath>
+#include <iomanip>
+#include <iostream>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "semgp/semgp.hpp"
@@ -22,10 +26,71 @@ std::vector<TestCase>& test_cases();
       test_cases().emplace_back(TestCase{__FILE__, #name, name}); \
   static void name()
 
+// The operands of the check that is being made, to print if it fails.
+inline thread_local std::string compared;
+
+template <class Value, class = void>
+constexpr bool kPrintable = false;
+template <class Value>
+constexpr bool kPrintable<Value, std::void_t<decltype(std::cout << std::declval<Value>())>> = true;
+
+template <class Value>
+std::string shown(const Value& value) {
+  if constexpr (kPrintable<const Value&>) {
+    return semgp::detail::text(std::setprecision(17), value).substr(0, 200);
+  } else if constexpr (std::is_same_v<Value, std::vector<double>>) {
+    std::string items;
+    for (std::size_t i = 0; i < value.size() && i < 8; ++i) items += shown(value[i]) + " ";
+    return semgp::detail::text(items, "(", value.size(), " values)");
+  } else {
+    return "?";
+  }
+}
+
+template <class A, class B>
+bool noting(bool outcome, const A& a, const char* relation, const B& b) {
+  if (!outcome) compared = shown(a) + relation + shown(b);
+  return outcome;
+}
+
+// `Capture() << a == b` binds as `(Capture() << a) == b`, so the comparison sees both values.
+template <class A>
+struct Captured {
+#define RELATION(symbol)                                                                \
+  template <class B>                                                                    \
+  bool operator symbol(const B& b) const {                                              \
+    if constexpr (std::is_integral_v<A> && std::is_integral_v<B>)                       \
+      return noting(static_cast<long double>(a) symbol static_cast<long double>(b), +a, \
+                    " " #symbol " ", +b);                                               \
+    else                                                                                \
+      return noting(a symbol b, a, " " #symbol " ", b);                                 \
+  }
+  RELATION(==)
+  RELATION(!=)
+  RELATION(<)
+  RELATION(<=) RELATION(>) RELATION(>=)
+#undef RELATION
+      explicit operator bool() const {
+    return static_cast<bool>(a);
+  }
+  const A& a;
+};
+struct Capture {
+  template <class A>
+  Captured<A> operator<<(const A& a) const {
+    return {a};
+  }
+};
+
+[[noreturn]] inline void fail_check(int line, const char* code) {
+  const std::string values = std::exchange(compared, "");
+  throw std::logic_error(
+      semgp::detail::text("line ", line, ": ", code, values.empty() ? "" : ", with ", values));
+}
+
+// Of `a && b`, it can show only the values of a: give each comparison its own check.
 #define CHECK(...) \
-  ((__VA_ARGS__)   \
-       ? void()    \
-       : throw std::logic_error(semgp::detail::text("line ", __LINE__, ": ", #__VA_ARGS__)))
+  ((Capture() << __VA_ARGS__) ? compared.clear() : fail_check(__LINE__, #__VA_ARGS__))
 
 // Whether `action` throws a semgp::Error whose message has `words`.
 template <class Action>
@@ -33,13 +98,14 @@ bool refuses(const std::string& words, Action action) {
   try {
     action();
   } catch (const semgp::Error& error) {
-    return std::string(error.what()).find(words) != std::string::npos;
+    const std::string message = error.what();
+    return noting(message.find(words) != std::string::npos, message, " lacking ", words);
   }
   return false;
 }
 
 inline bool close(double a, double b, double tolerance = 1e-12) {
-  return a == b || std::abs(a - b) <= tolerance * (1 + std::abs(b));
+  return noting(a == b || std::abs(a - b) <= tolerance * (1 + std::abs(b)), a, " against ", b);
 }
 
 // Row-major inputs, and a smooth target in units of its own.

@@ -1,10 +1,12 @@
 #include "support/files.hpp"
 
 #include <filesystem>
+#include <random>
 
 #include "check.hpp"
 #include "fuzz/targets.hpp"
 #include "support/bytes.hpp"
+#include "support/memory.hpp"
 
 using namespace semgp;
 using namespace semgp::detail;
@@ -12,6 +14,25 @@ using namespace semgp::detail;
 TEST(the_checksum_is_the_standard_crc32) {
   CHECK(crc32("123456789") == 0xcbf43926);
   CHECK(crc32("The quick brown fox jumps over the lazy dog") == 0x414fa339);
+}
+
+TEST(the_lowest_limit_of_the_control_groups_counts) {
+  namespace fs = std::filesystem;
+  const fs::path root = fs::temp_directory_path() / text("semgp-", std::random_device{}());
+  const auto put = [&](const char* name, const char* contents) {
+    fs::create_directories((root / name).parent_path());
+    write_file(root / name, contents);
+  };
+  put("proc/self/cgroup", "0::/slurm/job_7/step_0\n");
+  put("sys/fs/cgroup/slurm/job_7/step_0/memory.max", "max\n");
+  CHECK(std::isinf(control_group_limit(root)));
+  put("sys/fs/cgroup/slurm/job_7/memory.max", "2000000000\n");
+  put("sys/fs/cgroup/slurm/memory.max", "9000000000\n");
+  CHECK(control_group_limit(root) == 2e9);
+  put("proc/self/cgroup", "5:cpu,cpuacct:/other\n4:memory:/job\n");
+  put("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "500000000\n");
+  CHECK(control_group_limit(root) == 5e8);
+  fs::remove_all(root);
 }
 
 TEST(every_cut_and_every_changed_byte_is_refused) {

@@ -37,7 +37,8 @@ double plain_logistic(double z) {
 double plain_aq(double a, double b) { return a / std::sqrt(1 + b * b); }
 
 bool within_ulps(double value, double exact, double ulps) {
-  return std::abs(value - exact) <= ulps * std::numeric_limits<double>::epsilon() * std::abs(exact);
+  const double allowed = ulps * std::numeric_limits<double>::epsilon() * std::abs(exact);
+  return noting(std::abs(value - exact) <= allowed, value, " against ", exact);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "evolution/population.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "check.hpp"
 
@@ -22,6 +23,37 @@ TEST(storing_only_promising_offspring_changes_no_result) {
     reading.callback = [](const Progress& progress) { return !progress.population().owner; };
     const Result sifted = fit(settings, data, seeded()), stored = fit(settings, data, reading);
     CHECK(sifted.model.to_bytes() == stored.model.to_bytes() && sifted.history == stored.history);
+  }
+}
+
+// The test above would pass if nothing were ever left out.
+TEST(offspring_that_are_left_out_are_made_again_bit_for_bit) {
+  const Sample sample(1100, 3);
+  const Data data = sample.data();
+  const Problem problem(data, true, Metric::rmse);
+  const Workers workers(1);
+  Population population(problem, workers, 200, false);
+  std::vector<std::vector<double>> expected;
+  for (std::size_t generation = 0; generation < 3; ++generation) {
+    const std::vector<double>& errors = population.errors();
+    const auto best =
+        static_cast<std::uint32_t>(std::min_element(errors.begin(), errors.end()) - errors.begin());
+    if (generation > 0) population.realise({best});
+    expected.clear();
+    for (std::size_t i = 0; i < population.size(); ++i) {
+      Program& child = population.offspring(i) = {generation ? reference(best) : constant(40)};
+      append(child, {input(0), constant(static_cast<double>(i) - 3), {Op::multiply}, {Op::add}});
+      expected.push_back(population.evaluate(child));
+      population.seal(i);
+    }
+    population.advance();
+  }
+  std::size_t left_out = 0;
+  for (std::size_t i = 0; i < population.size(); ++i) left_out += !population.vector(i);
+  CHECK(left_out > 150);
+  population.realise_all();
+  for (std::size_t i = 0; i < population.size(); ++i) {
+    CHECK(std::equal(expected[i].begin(), expected[i].end(), population.vector(i)));
   }
 }
 
@@ -75,11 +107,21 @@ TEST(a_very_long_lineage_flattens_and_frees_without_recursion) {
 TEST(dead_branches_are_reused) {
   LineageRecycler recycler;
   LineagePtr root = recycler.make({input(0)}, nullptr);
-  for (int round = 0; round < 100; ++round) {
-    LineagePtr child = recycler.make({reference(0), {Op::logistic}}, &root);
-    LineagePtr grandchild = recycler.make({reference(0), {Op::logistic}}, &child);
-    recycler.release(child);
-    recycler.release(grandchild);
-  }
-  CHECK(root.use_count() < 20);  // a few wait their turn; without reuse, all 100 would
+  std::set<const Lineage*> nodes;
+  const auto make_and_drop = [&](int rounds) {
+    for (int round = 0; round < rounds; ++round) {
+      LineagePtr child = recycler.make({reference(0), {Op::logistic}}, &root);
+      LineagePtr grandchild = recycler.make({reference(0), {Op::logistic}}, &child);
+      nodes.insert({child.get(), grandchild.get()});
+      recycler.release(child);
+      recycler.release(grandchild);
+    }
+  };
+  // A few dead nodes wait their turn. Once that queue has filled, nothing new is ever made.
+  make_and_drop(100);
+  const std::size_t made = nodes.size();
+  const long holders = root.use_count();
+  make_and_drop(1000);
+  CHECK(nodes.size() == made);
+  CHECK(root.use_count() == holders);
 }

@@ -6,7 +6,8 @@ from pathlib import Path
 import matplotlib
 import pytest
 
-from support import make_data
+from semgp import bench
+from support import make_data, outcome
 
 matplotlib.use("Agg")
 # A script's background job starts with SIGINT ignored, and the tests of Ctrl-C would never end.
@@ -43,6 +44,14 @@ def cpp_examples():
 def slurm():
     if not (os.environ.get("SLURM_CONF") and shutil.which("sbatch")):
         pytest.skip("there is no Slurm: run the tests under tests/with-slurm")
+
+
+@pytest.fixture(scope="session")
+def quick(tmp_path_factory):
+    """The results of the bundled study of that name."""
+    directory = tmp_path_factory.mktemp("quick")
+    assert bench.run("quick", directory) == bench.Status(75, 0, 0, [])
+    return outcome(directory)
 
 
 @pytest.fixture

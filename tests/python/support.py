@@ -55,6 +55,13 @@ def bytes_of(model):
     return model._model.to_bytes()
 
 
+def outcome(directory):
+    """All of a study's results but its timings."""
+    runs = semgp.bench.results(directory).drop(columns=["fit_seconds", "predict_seconds"])
+    runs["arrays"] = [{k: v.tolist() for k, v in arrays.items()} for arrays in runs["arrays"]]
+    return runs.to_json(double_precision=15), runs["test_rmse"].tolist()
+
+
 def python_command(code):
     """A command for a new interpreter, which has `semgp`, `np` and this module's names."""
     start = f"import sys; sys.path.append({str(Path(__file__).parent)!r})\nfrom support import *\n"

@@ -20,18 +20,28 @@ def median_error(model, name):
     return np.median([error_of(model, name, fold) for fold in range(5)])
 
 
+def agrees_with(median, spread):
+    """The rule of docs/papers.md: within the paper's interquartile range, or 5%."""
+    return pytest.approx(median, abs=max(spread, 0.05 * median))
+
+
+def median_of_runs(preset, name, runs, **params):
+    """As the paper does: over the folds, each run with its own seed."""
+    models = (semgp.preset(preset, random_state=run, **params) for run in range(runs))
+    return np.median([error_of(model, name, run % 5) for run, model in enumerate(models)])
+
+
 def test_dispersion_rescues_gsgp_on_airfoil():
-    plain = semgp.preset("oliveira2016-gsgp", random_state=0)
-    dispersed = semgp.preset("oliveira2016-gsgp+", dispersion_decay=5, random_state=0)
-    # The paper's medians, give or take two of its interquartile ranges: these are single runs.
-    assert error_of(plain, "airfoil") == pytest.approx(8.417, abs=2 * 0.757)
-    assert error_of(dispersed, "airfoil") == pytest.approx(2.131, abs=2 * 0.243)
+    assert median_of_runs("oliveira2016-gsgp", "airfoil", 5) == agrees_with(8.417, 0.757)
+    dispersed = median_of_runs("oliveira2016-gsgp+", "airfoil", 5, dispersion_decay=5)
+    assert dispersed == agrees_with(2.131, 0.243)
 
 
-@pytest.mark.parametrize(("name", "published"), [("concrete", 8.5), ("energyHeating", 2.8)])
-def test_canonical_gp_lands_near_the_paper(name, published):
-    model = semgp.preset("oliveira2016-gp", random_state=0)
-    assert error_of(model, name) == pytest.approx(published, rel=0.2)
+@pytest.mark.parametrize(
+    ("name", "median", "spread"), [("concrete", 8.534, 1.044), ("energyHeating", 2.818, 0.403)]
+)
+def test_canonical_gp_agrees_with_the_paper(name, median, spread):
+    assert median_of_runs("oliveira2016-gp", name, 10) == agrees_with(median, spread)
 
 
 def test_rvm_converges_on_knn():

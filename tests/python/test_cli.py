@@ -1,3 +1,5 @@
+import gzip
+import os
 import subprocess
 from pathlib import Path
 
@@ -72,6 +74,35 @@ def test_cross_validation_prints_baselines(table, cli):
     assert [line.split()[0] for line in lines[2:]] == ["boosted", "linear", "mean"]
     boosted, linear, mean = (float(line.split()[-2]) for line in lines[2:])
     assert boosted < linear < mean
+
+
+def test_a_gzipped_pipe_gives_the_results_of_the_plain_file(paper_data, cli):
+    data = semgp.datasets.load("concrete")
+    pd.DataFrame(data.X, columns=data.feature_names).assign(y=data.y).to_csv("t.csv", index=False)
+    fit = ["--seed", "0", "--generations", "50", "-o"]
+    cli("fit", "t.csv", *fit, "plain")
+    piped = {"input": gzip.compress(Path("t.csv").read_bytes()), "capture_output": True}
+    subprocess.run([*SEMGP, "fit", "-", *fit, "piped"], **piped, check=True)
+    assert Path("piped").read_bytes() == Path("plain").read_bytes()
+    done = subprocess.run([*SEMGP, "predict", "piped", "/dev/stdin"], **piped, check=True)
+    assert done.stdout.decode() == cli("predict", "plain", "t.csv")[1]
+    assert len(predictions(done.stdout.decode())) == 1030
+
+
+@pytest.mark.parametrize("gaps", ["NA,NA,NA", ",,"])
+def test_a_row_of_gaps_keeps_its_line(gaps, formula, cli):
+    Path("new.csv").write_text(f"a,b,c\n1,2,3\n{gaps}\n\n4,5,6\n,,\n")
+    output = cli("predict", "m", "new.csv", "--drop-incomplete")[1]
+    assert list(np.isnan(predictions(output))) == [False, True, False]
+
+
+def test_a_closed_stream_does_not_lose_the_fit(table):
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    command = [*SEMGP, "fit", "t.csv", "--progress", "--generations", "20", "-o", "m"]
+    assert subprocess.run(command, stdout=write_end, stderr=write_end).returncode == 0
+    os.close(write_end)
+    assert semgp.load("m").n_features_in_ == 3
 
 
 def test_a_dropped_row_keeps_its_line(table, formula, cli):

@@ -55,6 +55,32 @@ def test_a_faulty_operator_gives_an_error(operator, kind, message, data):
         small("gsgp", custom_operator=operator).fit(*data)
 
 
+def test_a_parent_that_is_kept_is_refused_later(data):
+    kept = []
+
+    def nostalgic(breeding):
+        kept.append(breeding.parent(3))
+        return kept[0] + 1
+
+    small("gsgp", custom_operator=nostalgic, generations=1).fit(*data)
+    for _ in ("in another fit", "in the next generation"):
+        with pytest.raises(ValueError, match="parent from another generation or fit"):
+            small("gsgp", custom_operator=nostalgic).fit(*data)
+        kept.clear()
+
+
+def test_a_checkpoint_knows_its_operator(data, scratch):
+    first, second = (lambda b: b.parent(b.select()) + 1), (lambda b: b.parent(b.select()) + 2)
+    for saved, other in ((best_step, first), (best_step, None), (None, first), (first, second)):
+        small("gsgp", custom_operator=saved, generations=2).fit(*data, checkpoint="run")
+        with pytest.raises(ValueError, match="cannot resume: custom_operator is"):
+            small("gsgp", custom_operator=other).fit(*data, checkpoint="run")
+        assert (
+            small("gsgp", custom_operator=saved).fit(*data, checkpoint="run").n_generations_ == 20
+        )
+        (scratch / "run").unlink()
+
+
 def test_a_breeding_that_is_kept_refuses_use(data):
     kept = []
     small("gsgp", custom_operator=lambda breeding: kept.append(breeding) or 0.0).fit(*data)

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
 import subprocess
 import threading
@@ -125,23 +126,59 @@ def test_resuming_on_other_kernels_warns_and_goes_on(data, scratch):
         assert small("gsgp", generations=30).fit(*data, checkpoint="run").n_generations_ == 30
 
 
+def test_a_checkpoint_that_fails_later_costs_a_warning_and_not_the_fit(data, tmp_path):
+    (folder := tmp_path / "folder").mkdir()
+    with pytest.warns(UserWarning, match="cannot write.*still holds generation 0"):
+        model = small("gsgp").fit(
+            *data,
+            checkpoint=folder / "run",
+            callback=lambda at: at.generation == 3 and shutil.rmtree(folder),
+        )
+    assert bytes_of(model) == bytes_of(small("gsgp").fit(*data))
+
+
+def test_resuming_removes_its_own_temporary_files_alone(data, scratch):
+    others = {"run.1.tmp", "run.notes.tmp", "other.3141592653.tmp"}
+    for name in {"run.3141592653.tmp", *others}:
+        Path(name).touch()
+    small("gsgp").fit(*data, checkpoint="run")
+    assert {path.name for path in scratch.iterdir()} == {"run", *others}
+
+
+@pytest.mark.parametrize("hook", ["None", "lambda progress: time.sleep(0.01)"])
+def test_exit_is_clean_while_a_daemon_thread_fits(hook):
+    assert not run_python(f"""
+        import threading
+        class Lingering:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)
+        lingering = sys.modules["lingering"] = Lingering()
+        del lingering
+        model = small("rvm", generations=10**9)
+        fit = lambda: model.fit(*make_data(), callback={hook})
+        threading.Thread(target=fit, daemon=True).start()
+        time.sleep(0.3)
+    """)
+
+
 def test_a_failed_write_leaves_the_earlier_file_whole(data, scratch):
     small("gsgp").fit(*data, checkpoint="run").save("model")
     Path("text").write_text("earlier")
     before = {path.name: path.read_bytes() for path in scratch.iterdir()}
     output = run_python("""
         import resource
-        from semgp._support import write_text
+        from semgp._files import write_text
         model = small("gsgp", generations=40)
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
         for write in (
             lambda: model.fit(*make_data()).save("model"),
-            lambda: model.fit(*make_data(), checkpoint="run"),
+            lambda: model.fit(*make_data(), checkpoint="new"),
             lambda: write_text("text", "x" * 999),
         ):
             print(pytest.raises(OSError, write).value)
+        model.fit(*make_data(), checkpoint="run")
     """)
-    assert output.count("File too large") == 3
+    assert output.count("File too large") == 4
     assert {path.name: path.read_bytes() for path in scratch.iterdir()} == before
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import semgp
-from support import SAMPLES
+from support import SAMPLES, rmse
 
 EXPECTED = {
     path.parent.name: json.loads(path.read_text()) for path in SAMPLES.glob("*/expected.json")
@@ -39,15 +39,21 @@ def test_a_model_and_a_pickle_predict_as_they_did(release, name):
 
 
 @pytest.mark.filterwarnings("ignore:the saved run used the baseline kernels")
+@pytest.mark.filterwarnings("ignore:population_size has no effect")
 @pytest.mark.parametrize(("release", "name"), [each for each in MODELS if each[1] != "knn"])
 def test_a_checkpoint_resumes(release, name, scratch):
     expected = EXPECTED[release]["models"][name]
     shutil.copyfile(SAMPLES / release / f"{name}.checkpoint", "run")
-    model = getattr(semgp, expected["estimator"])(**expected["params"]).set_params(generations=6)
+    model = getattr(semgp, expected["estimator"])(**expected["params"]).set_params(generations=40)
     seen = []
-    model.fit(*rows_of(release), checkpoint="run", callback=lambda at: seen.append(at.generation))
-    assert seen == [5, 6]
-    assert model.history_["train_error"][:5].tolist() == expected["train_error"]
+    X, y = rows_of(release)
+    model.fit(X, y, checkpoint="run", callback=lambda at: seen.append(at.generation))
+    errors = model.history_["train_error"]
+    assert seen == list(range(5, 41))
+    assert errors[:5].tolist() == expected["train_error"]
+    assert errors[-1] < errors[4]
+    if not name.startswith("rvm"):
+        assert rmse(y, model.predict(X)) == pytest.approx(errors[-1])
 
 
 @pytest.mark.parametrize("release", EXPECTED)

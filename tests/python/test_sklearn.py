@@ -1,5 +1,7 @@
 """The scikit-learn contract."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,6 +86,38 @@ def test_a_wrong_parameter_is_named_and_the_earlier_fit_stays(params, data):
     with pytest.raises(ValueError, match=next(iter(params))):
         model.set_params(**params).fit(data[0][:, :2], data[1])
     assert np.array_equal(model.set_params(n_jobs=1).predict(data[0]), before)
+
+
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [
+        ("slim", {"functions": ("mul", "div")}),
+        ("slim", {"scale": False}),
+        ("slim-published", {"chains": 2}),
+        ("gsgp", {"crossover": "euclidean", "crossover_rate": 0}),
+        ("gsgp", {"custom_rate": 0.1}),
+        ("gp", {"min_depth": 2, "init": "full"}),
+        ("rvm", {"eval_neighbors": [3]}),
+    ],
+)
+def test_a_setting_without_effect_gets_a_warning(name, params, data):
+    idle = next(iter(params))
+    with pytest.warns(UserWarning, match=f"^{idle} has no effect"):
+        model = small(name, **params).fit(*data)
+    plain = small(name, **{key: value for key, value in params.items() if key != idle})
+    assert np.array_equal(model.semantics_, plain.fit(*data).semantics_)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", _core.preset_names())
+def test_no_preset_has_a_setting_without_effect(name, data):
+    assert semgp.preset(name, generations=1).fit(*data).n_generations_ == 1
+
+
+@pytest.mark.parametrize("method", BY_METHOD)
+def test_help_describes_every_parameter(method):
+    described = re.findall(r"^(\w+(?:, \w+)*)\n    \S", BY_METHOD[method].__doc__, re.MULTILINE)
+    assert set(", ".join(described).split(", ")) >= set(BY_METHOD[method]().get_params())
 
 
 def test_the_public_names_are_the_documented_ones():

@@ -49,6 +49,7 @@ class SEMGP_API Breeding {
   virtual double uniform() = 0;      ///< in [0, 1)
   virtual Recipe random_tree() = 0;
 
+  /// Later generations refuse a recipe that holds it.
   virtual Recipe parent(std::size_t individual) const = 0;
   virtual Recipe input(std::size_t column) const = 0;  ///< standardised, if the fit scales
   virtual std::vector<double> evaluate(const Recipe& recipe) = 0;

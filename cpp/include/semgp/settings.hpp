@@ -67,6 +67,7 @@ struct GsgpSettings : PopulationSettings {
   Operator custom_operator = nullptr;
   double custom_rate = 0.5;        ///< its share of the offspring; the other rates split the rest
   std::size_t record_changes = 0;  ///< in this many generations, from the first
+  std::string custom_operator_name = {};  ///< a saved run resumes only under the same name
 };
 
 /// GP with random-vector mutation, which predicts from the nearest training rows.

@@ -27,6 +27,7 @@ void Breeder::prepare() {
   pool_.resize(plan_.pool_size);
   std::vector<Program> squashed;
   for (std::size_t k = 0; k < pool_.size(); ++k) {
+    context_.workers.poll(0);
     Random random(context_.seed, 0, k, Purpose::pool);
     if (plan_.given_trees.empty()) {
       trees_.grow(random, pool_[k]);
@@ -48,7 +49,8 @@ void Breeder::initial_individual(Random& random, std::size_t slot, Program& out)
 
 void Breeder::start() {
   const std::size_t size = population_.size();
-  context_.workers.for_each(size, 500.0 * static_cast<double>(size), [&](std::size_t slot, auto) {
+  const double cost = (500 + 5 * trees_.initial_nodes()) * static_cast<double>(size);
+  context_.workers.for_each(size, cost, [&](std::size_t slot, auto) {
     Random random(context_.seed, 0, slot);
     initial_individual(random, slot, population_.offspring(slot));
     population_.seal(slot);

@@ -6,18 +6,50 @@
 namespace semgp::detail {
 namespace {
 
-constexpr Format kCheckpointFormat{"SEMGPRUN", "checkpoint", 1};
+constexpr Format kCheckpointFormat{"SEMGPRUN", "checkpoint", 2};
 
-// Only what was saved is compared, so that a setting added later doesn't strand old runs.
+using Pairs = std::map<std::string, std::string>;
+
+void write_pairs(Writer& writer, const Pairs& pairs) {
+  writer.integer(pairs.size());
+  for (const auto& [name, value] : pairs) {
+    writer.string(name);
+    writer.string(value);
+  }
+}
+
+Pairs read_pairs(Reader& reader) {
+  Pairs pairs;
+  for (std::size_t count = reader.count(); count > 0; --count) {
+    std::string& value = pairs[reader.string()];
+    value = reader.string();
+  }
+  return pairs;
+}
+
+// A setting that the saved run's release lacked had what is now its default.
 void compare_settings(Reader& reader, const Description& description) {
   const std::string method = reader.string();
   require(method == description.method, "cannot resume: the saved run is of another method");
-  for (std::size_t count = reader.count(); count > 0; --count) {
-    const std::string name = reader.string(), value = reader.string();
+  Pairs saved = read_pairs(reader);
+  saved.merge(description.of_defaults().values);
+  for (const auto& [name, value] : saved) {
     const auto now = description.values.find(name);
     reader.expect(now != description.values.end(), "it has an unknown setting");
     require(name == "generations" || now->second == value, "cannot resume: ", name, " is ",
             now->second, ", but the saved run had ", value);
+  }
+}
+
+void compare_hooks(const Pairs& saved, const Pairs& given) {
+  const auto name_in = [](const Pairs& hooks, const std::string& hook) {
+    return hooks.count(hook) ? text("'", hooks.at(hook), "'") : "none";
+  };
+  for (const Pairs* hooks : {&saved, &given}) {
+    for (const auto& [hook, name] : *hooks) {
+      require(name_in(saved, hook) == name_in(given, hook), "cannot resume: ", hook, " is ",
+              name_in(given, hook), ", but the saved run had ", name_in(saved, hook));
+    }
   }
 }
 
@@ -27,11 +59,8 @@ std::string save_run(const Description& description, std::uint64_t fingerprint,
                      const RunState& state, Method& method) {
   Writer writer(kCheckpointFormat);
   writer.string(description.method);
-  writer.integer(description.values.size());
-  for (const auto& [name, value] : description.values) {
-    writer.string(name);
-    writer.string(value);
-  }
+  write_pairs(writer, description.values);
+  write_pairs(writer, description.hooks);
   writer.integer(fingerprint);
   writer.string(kernels().name);
   writer.integer(state.seed);
@@ -46,7 +75,9 @@ std::string save_run(const Description& description, std::uint64_t fingerprint,
 }
 
 SavedRun::SavedRun(const Control& control) : control_(control), bytes_(control.resume) {
-  if (!bytes_.empty() || control.checkpoint.empty() || !file_exists(control.checkpoint)) return;
+  if (control.checkpoint.empty()) return;
+  remove_abandoned_temporaries(control.checkpoint);
+  if (!bytes_.empty() || !file_exists(control.checkpoint)) return;
   source_ = control.checkpoint + ": ";
   bytes_ = file_ = read_file(control.checkpoint, kCheckpointFormat.magic);
 }
@@ -67,6 +98,11 @@ RunState SavedRun::open(const Description& description, std::uint64_t fingerprin
   return naming_the_file([&] {
     Reader& reader = reader_.emplace(kCheckpointFormat, bytes_);
     compare_settings(reader, description);
+    if (reader.version() > 1) {
+      compare_hooks(read_pairs(reader), description.hooks);
+    } else if (!description.hooks.empty() && control_.warn) {
+      control_.warn("the saved run is too old to say whether it had this custom_operator");
+    }
     require(reader.integer() == fingerprint,
             "cannot resume: the data differs from the saved run's");
     const std::string saved_kernels = reader.string();

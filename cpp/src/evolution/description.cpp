@@ -38,7 +38,12 @@ std::string to_json(const std::optional<Value>& value) {
 Description::Description(const Settings& settings) : method(method_names()[settings.index()]) {
   const auto add = [this](const char* name, const auto& value) { values[name] = to_json(value); };
   std::visit([&](const auto& chosen) { for_each_field(chosen, add); }, settings);
+  if (const auto* gsgp = std::get_if<GsgpSettings>(&settings); gsgp && gsgp->custom_operator) {
+    hooks["custom_operator"] = gsgp->custom_operator_name;
+  }
 }
+
+Description Description::of_defaults() const { return Description(default_settings(method)); }
 
 std::string Description::json() const {
   std::string members;

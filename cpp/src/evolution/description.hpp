@@ -12,10 +12,12 @@ namespace semgp::detail {
 struct Description {
   explicit Description(const Settings& settings);
 
+  Description of_defaults() const;
   std::string json() const;
 
   std::string method;
   std::map<std::string, std::string> values;
+  std::map<std::string, std::string> hooks;  // the name of each piece of the user's code
 };
 
 }  // namespace semgp::detail

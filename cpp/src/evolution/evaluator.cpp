@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t kBlockRows = 1024;
 constexpr std::size_t kTasksPerThread = 16;
 constexpr std::size_t kMostJobsPerTask = 256;
+constexpr std::size_t kLongProgram = 1000;  // tokens that are worth a look at the clock
 
 // Jobs don't come in the order in which their programs lie in memory.
 void prefetch_after(const std::vector<Evaluator::Job>& jobs, std::size_t j) {
@@ -85,6 +86,7 @@ void Evaluator::sift(std::vector<Job>& jobs, const double* const* references, do
         for (std::size_t j = task * batch; j < std::min((task + 1) * batch, jobs.size()); ++j) {
           Job& job = jobs[j];
           prefetch_after(jobs, j);
+          if (job.program->size() > kLongProgram) workers_.poll(thread);
           job.out = workspace.spare;
           double total = 0;
           for (std::size_t b = 0; b < train_blocks_; ++b)
@@ -124,6 +126,7 @@ void Evaluator::run(const std::vector<Job>& jobs, const double* const* reference
         const std::size_t b = task / batches, first_job = task % batches * batch;
         for (std::size_t j = first_job; j < std::min(first_job + batch, jobs.size()); ++j) {
           prefetch_after(jobs, j);
+          if (jobs[j].program->size() > kLongProgram) workers_.poll(thread);
           const double loss = run_block(workspaces_[thread], b, jobs[j], references);
           if (b < train_blocks_) losses_[b * jobs.size() + j] = loss;
         }

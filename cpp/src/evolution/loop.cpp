@@ -61,6 +61,7 @@ class Run {
       return after_generation();
     }
     saved.load_into(*method_);
+    if (control_.resume.empty()) checkpointed_ = state_.generation;
     watch_.armed = true;
     return false;
   }
@@ -87,10 +88,20 @@ class Run {
 
   std::string save() { return save_run(description_, fingerprint_, state_, *method_); }
 
+  // Once there is a checkpoint, a full disk costs the protection but not the fit.
   void write_checkpoint() {
     if (control_.checkpoint.empty() || checkpointed_ == state_.generation) return;
-    write_file(control_.checkpoint, save());
-    checkpointed_ = state_.generation;
+    try {
+      write_file(control_.checkpoint, save());
+      checkpointed_ = state_.generation;
+      checkpoint_failed_ = false;
+    } catch (const std::exception& error) {
+      if (!checkpointed_) throw;
+      if (!std::exchange(checkpoint_failed_, true) && control_.warn) {
+        control_.warn(
+            text(error.what(), "; the checkpoint still holds generation ", *checkpointed_));
+      }
+    }
     next_checkpoint_ = watch_.seconds() + control_.checkpoint_every;
   }
 
@@ -132,6 +143,7 @@ class Run {
   RunState state_;
   std::uint64_t fingerprint_ = 0;
   std::optional<std::size_t> checkpointed_;
+  bool checkpoint_failed_ = false;
   double next_checkpoint_ = 0;
 };
 

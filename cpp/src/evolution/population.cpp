@@ -67,6 +67,7 @@ void Population::set_pool(const std::vector<Program>& programs) {
   pool_ = allocate(programs.size(), length(), "the tree pool");
   jobs_.clear();
   for (const Program& program : programs) {
+    workers_.poll(0);
     vectors_.push_back(pool_.data() + jobs_.size() * length());
     sources_.push_back(Lineage::make(program, nullptr));
     jobs_.push_back({&program, vectors_.back()});

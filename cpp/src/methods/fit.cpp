@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "evolution/loop.hpp"
+#include "methods/idle_settings.hpp"
 #include "methods/methods.hpp"
 #include "neighbours/kd_tree.hpp"
 #include "semgp/config.hpp"
@@ -49,6 +50,12 @@ Result fit_with(const S& settings, const Data& data, const Control& control) {
 
 Result fit(const Settings& settings, const Data& data, const Control& control) {
   validate(settings);
+  if (control.warn) {
+    for (const std::string& message : idle_settings(settings, data)) control.warn(message);
+    if (control.checkpoint.empty() && control.checkpoint_every != Control().checkpoint_every) {
+      control.warn("checkpoint_every has no effect without a checkpoint");
+    }
+  }
   try {
     return std::visit([&](const auto& chosen) { return fit_with(chosen, data, control); },
                       settings);

@@ -14,7 +14,7 @@ using namespace detail;
 
 namespace {
 
-constexpr Format kModelFormat{"SEMGPMOD", "model", 1};
+constexpr Format kModelFormat{"SEMGPMOD", "model", 2};
 
 std::vector<double> read_bounded(Reader& reader, double limit) {
   std::vector<double> values = reader.vector();

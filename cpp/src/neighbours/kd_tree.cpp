@@ -44,6 +44,7 @@ struct SquaredDistance {
 
 struct Results {
   using DistanceType = double;
+  using IndexType = std::uint32_t;
 
   bool addPoint(double distance, std::uint32_t row) {
     if (distance <= nearest.reach()) nearest.offer(distance, row);

@@ -1,4 +1,5 @@
 // A user's operator, behind the public Breeding interface.
+#include <random>
 #include <utility>
 
 #include "operators/operators.hpp"
@@ -9,7 +10,10 @@ namespace {
 
 class NurseryView : public Breeding {
  public:
-  explicit NurseryView(Nursery& nursery) : nursery_(nursery), population_(nursery.population) {}
+  NurseryView(Nursery& nursery, std::uint64_t fit)
+      : nursery_(nursery),
+        population_(nursery.population),
+        stamp_(static_cast<double>(scramble(fit + nursery.generation) >> 12)) {}
 
   std::size_t generation() const override { return nursery_.generation; }
   std::size_t population_size() const override { return population_.size(); }
@@ -27,7 +31,9 @@ class NurseryView : public Breeding {
     return Recipe(std::move(tree));
   }
 
-  Recipe parent(std::size_t i) const override { return Recipe(Program{reference(checked(i))}); }
+  Recipe parent(std::size_t i) const override {
+    return Recipe(Program{{Op::reference, static_cast<std::uint32_t>(checked(i)), stamp_}});
+  }
   Recipe input(std::size_t column) const override {
     require(column < nursery_.problem.features(), "there is no input ", column);
     return Recipe(Program{detail::input(column)});
@@ -38,6 +44,10 @@ class NurseryView : public Breeding {
 
   const Program& checked(const Recipe& recipe) const {
     const Program& program = recipe.program();
+    for (const Token& token : program) {
+      require(token.op != Op::reference || token.value == stamp_,
+              "the custom operator's recipe holds a parent from another generation or fit");
+    }
     const char* fault = defect(program.data(), program.data() + program.size(),
                                nursery_.problem.features(), population_.size());
     require(!fault, "the custom operator's recipe is invalid: ", fault);
@@ -54,13 +64,15 @@ class NurseryView : public Breeding {
 
   Nursery& nursery_;
   Population& population_;
+  double stamp_;  // tells this generation's parents from those that an operator has kept
 };
 
 }  // namespace
 
 Variation custom_variation(Operator custom) {
-  const auto make = [custom = std::move(custom)](Nursery& nursery, Program& child) {
-    NurseryView view(nursery);
+  const auto make = [custom = std::move(custom), fit = std::uint64_t{std::random_device{}()} << 32](
+                        Nursery& nursery, Program& child) {
+    NurseryView view(nursery, fit);
     child = view.checked(custom(view));
   };
   return {make, Variation::serial};

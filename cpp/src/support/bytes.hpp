@@ -39,6 +39,8 @@ class Reader {
  public:
   Reader(const Format& format, std::string_view bytes);
 
+  std::uint32_t version() const { return version_; }  // any up to the format's
+
   std::uint64_t integer();
   std::size_t index(std::size_t limit);  // below `limit`
   std::size_t count(std::size_t bytes_each = 1);
@@ -55,6 +57,7 @@ class Reader {
   std::string_view take(std::size_t size);
 
   const char* noun_;
+  std::uint32_t version_;
   std::string_view rest_;
 };
 

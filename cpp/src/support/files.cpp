@@ -1,10 +1,13 @@
 #include "support/files.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
+#include <optional>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -14,6 +17,8 @@
 namespace semgp::detail {
 namespace {
 
+namespace fs = std::filesystem;
+
 struct Close {
   void operator()(std::FILE* file) const { std::fclose(file); }
 };
@@ -22,6 +27,26 @@ using File = std::unique_ptr<std::FILE, Close>;
 FileError file_error(const char* action, const std::string& path) {
   const int code = errno;
   return {text(path, ": cannot ", action, ": ", std::generic_category().message(code)), code};
+}
+
+// Where the links end. Nothing for a pipe, a device or an open descriptor, such as /dev/stdout.
+std::optional<fs::path> replaceable_file(fs::path path) {
+  constexpr int kMostLinks = 40;
+  std::error_code ignored;  // opening the file reports it
+  for (int link = 0; link < kMostLinks; ++link) {
+    const fs::path folder = fs::canonical(fs::absolute(path, ignored).parent_path(), ignored);
+    if (folder.string().rfind("/proc/", 0) == 0 || folder == "/dev/fd") break;
+    const fs::file_status status = fs::symlink_status(path, ignored);
+    if (fs::is_regular_file(status) || !fs::exists(status)) return path;
+    if (!fs::is_symlink(status)) break;
+    path = folder / fs::read_symlink(path, ignored);
+  }
+  return std::nullopt;
+}
+
+bool put(std::string_view contents, std::FILE* file) {
+  return std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
+         std::fflush(file) == 0;
 }
 
 }  // namespace
@@ -41,12 +66,23 @@ std::string read_file(const std::string& path, std::string_view prefix) {
   return contents;
 }
 
-StagedFile::StagedFile(std::string path, std::string_view contents)
-    : path_(std::move(path)), temporary_(text(path_, ".", std::random_device{}(), ".tmp")) {
+StagedFile::StagedFile(std::string path, std::string_view contents) : path_(std::move(path)) {
+  const std::optional<fs::path> end = replaceable_file(path_);
+  if (!end) {
+    held_ = contents;
+    return;
+  }
+  destination_ = *end;
+  temporary_ = text(destination_, ".", std::random_device{}(), ".tmp");
   const File file(std::fopen(temporary_.c_str(), "wbx"));
   if (!file) throw file_error("write", path_);
-  if (std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
-      std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0) {
+  const int descriptor = fileno(file.get());
+  if (struct stat earlier; stat(destination_.c_str(), &earlier) == 0) {
+    // Some file systems have no modes, and the group may not be ours to give.
+    [[maybe_unused]] const int refused = fchmod(descriptor, earlier.st_mode & 07777) +
+                                         fchown(descriptor, static_cast<uid_t>(-1), earlier.st_gid);
+  }
+  if (!put(contents, file.get()) || fsync(descriptor) != 0) {
     const FileError error = file_error("write", path_);
     std::remove(temporary_.c_str());
     throw error;
@@ -58,8 +94,29 @@ StagedFile::~StagedFile() {
 }
 
 void StagedFile::commit() {
-  if (std::rename(temporary_.c_str(), path_.c_str()) != 0) throw file_error("write", path_);
+  if (destination_.empty()) {
+    const File file(std::fopen(path_.c_str(), "ab"));
+    if (!file || !put(held_, file.get())) throw file_error("write", path_);
+  } else if (std::rename(temporary_.c_str(), destination_.c_str()) != 0) {
+    throw file_error("write", path_);
+  }
   temporary_.clear();
+}
+
+void remove_abandoned_temporaries(const std::string& path) {
+  const std::optional<fs::path> end = replaceable_file(path);
+  if (!end) return;
+  std::error_code ignored;
+  for (fs::directory_iterator entry(fs::absolute(*end, ignored).parent_path(), ignored), last;
+       entry != last; entry.increment(ignored)) {
+    const fs::path numbered = entry->path().stem();
+    const std::string number = numbered.extension();
+    // Short numbers are more likely a user's own, as in run.1.tmp.
+    if (entry->path().extension() == ".tmp" && numbered.stem() == end->filename() &&
+        number.size() > 4 && number.find_first_not_of("0123456789", 1) == std::string::npos) {
+      fs::remove(entry->path(), ignored);
+    }
+  }
 }
 
 }  // namespace semgp::detail

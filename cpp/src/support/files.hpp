@@ -12,6 +12,7 @@ bool file_exists(const std::string& path);
 std::string read_file(const std::string& path, std::string_view prefix = {});
 
 // New contents, safe on disk beside their destination. Until `commit` the old file is untouched.
+// Links are followed and the mode is kept. What is no regular file is written to by `commit`.
 class StagedFile {
  public:
   StagedFile(std::string path, std::string_view contents);
@@ -22,9 +23,12 @@ class StagedFile {
   void commit();
 
  private:
-  std::string path_;
-  std::string temporary_;
+  std::string path_, destination_, temporary_;
+  std::string held_;  // the contents, if there is no destination to replace
 };
+
+// Those of a StagedFile for this path, whose process was killed.
+void remove_abandoned_temporaries(const std::string& path);
 
 inline void write_file(const std::string& path, std::string_view contents) {
   StagedFile(path, contents).commit();

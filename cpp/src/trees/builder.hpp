@@ -20,6 +20,8 @@ class TreeBuilder {
 
   void grow(Random& random, Program& out) const { tree(random, max_depth_, false, out); }
   void initial(Random& random, Program& out) const;
+  // Roughly.
+  double initial_nodes() const { return static_cast<double>(std::size_t{1} << max_depth_); }
 
  private:
   void tree(Random& random, std::size_t depth, bool full, Program& out) const;

@@ -1,7 +1,6 @@
 """The command `semgp`."""
 
 import argparse
-import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ from typing import Any, NoReturn
 
 from .._config import config
 from . import bench, demo, fit, models
-from .common import note
+from .common import note, silence
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             arguments = _parser().parse_args(argv)
             return int(arguments.run(arguments) or 0)
     except BrokenPipeError:  # the reader, such as head, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        silence(sys.stdout)
         return 141
     except (ValueError, OSError, MemoryError, ImportError) as error:
         note(f"semgp: error: {_describe(error)}")

@@ -3,7 +3,18 @@
 from typing import Any
 
 from .. import bench, datasets
-from .common import Arguments, add_command
+from .common import Arguments, add_command, expendable_output, warn_idle
+
+# Each flag, with the back end that it belongs to and its default.
+_BACKEND_FLAGS: dict[str, tuple[str, Any]] = {
+    "jobs": ("local", None),
+    "scheduler": ("dask", None),
+    "partition": ("slurm", None),
+    "time": ("slurm", 60),
+    "memory": ("slurm", None),
+    "sbatch": ("slurm", []),
+    "runs_per_task": ("slurm", 1),
+}
 
 
 def register(commands: Any) -> None:
@@ -20,7 +31,8 @@ def register(commands: Any) -> None:
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster (default: a local one)")
     add("--partition", help="of Slurm")
     add("--time", type=int, default=60, metavar="MINUTES", help="of a Slurm task (default: 60)")
-    add("--memory", default="4G", help="of a Slurm task (default: 4G)")
+    add("--memory", help="of a Slurm task, such as 4G (default: the site's)")
+    add("--sbatch", action="append", default=[], metavar="OPTION", help="as in --sbatch=--qos=long")
     add("--runs-per-task", type=int, default=1, metavar="N", help="on Slurm (default: 1)")
     for name, command, summary in (
         ("status", status, "count the runs that are done, failed and missing"),
@@ -39,16 +51,25 @@ def _print_status(found: bench.Status) -> None:
     print(f"{found.done} done, {found.failed} failed, {found.missing} missing")
     for failure in found.failures[:10]:
         print(f"  {failure}")
+    for difference in found.differences[:10]:
+        print(f"take care: {difference}")
 
 
-def run(arguments: Arguments) -> int:
-    backend: bench.Local | bench.Slurm | bench.Dask = bench.Local(arguments.jobs)
+def _backend(arguments: Arguments) -> bench.Local | bench.Slurm | bench.Dask:
+    for name, (backend, default) in _BACKEND_FLAGS.items():
+        if backend != arguments.backend and getattr(arguments, name) != default:
+            warn_idle(name, f"without --backend {backend}")
     if arguments.backend == "slurm":
-        backend = bench.Slurm(
-            arguments.partition, arguments.time, arguments.memory, arguments.runs_per_task
-        )
-    elif arguments.backend == "dask":
-        backend = bench.Dask(arguments.scheduler)
+        limits = arguments.time, arguments.memory, arguments.runs_per_task
+        return bench.Slurm(arguments.partition, *limits, arguments.sbatch)
+    if arguments.backend == "dask":
+        return bench.Dask(arguments.scheduler)
+    return bench.Local(arguments.jobs)
+
+
+@expendable_output()
+def run(arguments: Arguments) -> int:
+    backend = _backend(arguments)
     shard = None
     if arguments.shard:
         index, _, count = arguments.shard.partition("/")

@@ -17,7 +17,16 @@ from .. import _core, preset
 from .._estimators import BY_METHOD
 from .._support import rmse
 from .._tables import read_table
-from .common import Arguments, add_command, add_table_flags, check_output, note, read_options
+from .common import (
+    Arguments,
+    add_command,
+    add_table_flags,
+    check_output,
+    expendable_output,
+    note,
+    read_options,
+    warn_idle,
+)
 
 # Each flag, with the parameter that it sets.
 _SHORTHANDS = {
@@ -32,7 +41,7 @@ _SHORTHANDS = {
 def register(commands: Any) -> None:
     parser = add_command(commands, "fit", run, "fit a model to a table, and save it")
     add = parser.add_argument
-    add("table", help="CSV, TSV, whitespace-separated, Excel or Parquet")
+    add("table", help="text, which may be compressed, Excel or Parquet; - is standard input")
     add("--target", metavar="NAME", help="the column to predict (default: the last)")
     add("-o", "--output", metavar="FILE", help="where to save the model")
     choose = parser.add_mutually_exclusive_group().add_argument
@@ -76,6 +85,8 @@ def _estimator(arguments: Arguments) -> Any:
         model.set_params(**{name: _value_of(text)})
     if arguments.checkpoint and "generations" not in known:
         raise ValueError(f"--checkpoint does not apply to {model._method}")
+    if arguments.progress and "verbose" not in known:
+        warn_idle("progress", f"on {model._method}")
     _core.validate(model._method, model.get_params())
     return model.set_params(verbose=True) if arguments.progress and "verbose" in known else model
 
@@ -116,6 +127,7 @@ def _fit(model: Any, X: Any, y: Any, checkpoint: str | None, every: float) -> in
     return signal.SIGTERM if terminated else 0
 
 
+@expendable_output()
 def run(arguments: Arguments) -> int:
     output, checkpoint = arguments.output, arguments.checkpoint
     check_output(output, arguments.table, checkpoint)
@@ -148,7 +160,7 @@ def run(arguments: Arguments) -> int:
         note("the model was not saved: name a file with -o")
     elif not (stopped_by == signal.SIGTERM and checkpoint):
         # An unfinished model never takes the place of a finished one.
-        path = f"{output}.partial" if stopped_by and os.path.exists(output) else output
+        path = f"{output}.partial" if stopped_by and os.path.isfile(output) else output
         model.save(path)
         note(f"saved {path}")
     return 128 + stopped_by if stopped_by else 0

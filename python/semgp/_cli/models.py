@@ -5,7 +5,7 @@ from typing import Any
 
 from .. import _export, load
 from .._tables import read_table
-from .common import Arguments, add_command, add_table_flags, check_output, emit, read_options
+from .common import Arguments, add_command, add_table_flags, check_output, emit, note, read_options
 
 _READABLE_NODES = 200
 
@@ -46,6 +46,8 @@ def predict(arguments: Arguments) -> None:
         )
     rows = table.numbers(columns)
     predictions = model.predict(rows.set_axis(names, axis=1) if names else rows.to_numpy())
+    if len(table.empty_rows):
+        note(f"{table.source}: row {table.empty_rows[0]} is empty, and such rows get an empty line")
     # A row that was left out keeps its line, so that the output lines up with the table.
     lines = dict.fromkeys(table.rows, '""') | dict(
         zip(rows.index, map(repr, predictions.tolist()), strict=True)

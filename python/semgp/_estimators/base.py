@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from .. import _core, _export
 from .._config import thread_count
 from .._support import Floats, PathLike
+from .docstrings import with_inherited_sections
 
 # The engine checks that values are finite, and names the place.
 _AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": False}
@@ -44,6 +45,11 @@ class Regressor(RegressorMixin, BaseEstimator):
     _method: ClassVar[str]
 
     n_jobs: int | None = None
+
+    def __init_subclass__(cls, **arguments: Any) -> None:
+        super().__init_subclass__(**arguments)
+        if "_method" in vars(cls):
+            cls.__doc__ = with_inherited_sections(cls, Regressor)
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return a prediction for each row."""

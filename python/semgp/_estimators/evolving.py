@@ -170,6 +170,10 @@ class PopulationRegressor(EvolvingRegressor):
 
     Parameters
     ----------
+    population_size
+        The individuals of each generation.
+    tournament_size
+        The individuals that are drawn, with replacement, to choose one parent.
     elites
         The best individuals, which pass on unchanged.
     metric
@@ -180,8 +184,8 @@ class PopulationRegressor(EvolvingRegressor):
         Where constants are drawn from. None means trees without constants.
     init
         "ramped" (half-and-half, from `min_depth` to `max_depth`), "grow" or "full".
-    max_depth
-        The depth of initial and random trees, in edges: a lone leaf has depth 0.
+    min_depth, max_depth
+        In edges: a lone leaf has depth 0. Random trees have `max_depth` too.
     lone_leaves
         Whether grow may pick a leaf at the root.
     scale

@@ -15,6 +15,11 @@ class NeighborsMixin(Regressor):
 
     Ties go to the lower row. `n_neighbors` is read when predicting, so one fit serves every k:
     change it with `set_params`. Sample weights weight the neighbours' mean.
+
+    Parameters
+    ----------
+    n_neighbors
+        The k rows whose mean is the prediction.
     """
 
     @property

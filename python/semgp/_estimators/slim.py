@@ -30,6 +30,8 @@ class SLIMRegressor(ExpressionMixin, PopulationRegressor):
         Scales what a node must gain in error to stay. 0 fills `max_nodes`.
     inflate_rate
         The chance that a mutation adds a block; the others drop one.
+    mutation_step, step_mode
+        As for `GSGPRegressor`.
 
     Attributes
     ----------
@@ -60,7 +62,8 @@ class SLIMRegressor(ExpressionMixin, PopulationRegressor):
             raise ValueError(f"the smallest formula has {front[0].formula_size} nodes")
         picked = copy.copy(self)
         picked._adopt(fitting[-1])
-        picked.__dict__.pop("semantics_", None)  # they are the winner's
+        for name in ("semantics_", "history_"):  # they are the winner's
+            picked.__dict__.pop(name, None)
         return picked
 
     def _take(self, result: dict[str, Any]) -> None:

@@ -4,6 +4,7 @@ from numbers import Real
 from typing import Any
 
 from .._core import Breeding, Recipe
+from .._support import qualified_name
 from .base import ExpressionMixin
 from .evolving import PopulationRegressor
 
@@ -22,7 +23,8 @@ class GSGPRegressor(ExpressionMixin, PopulationRegressor):
         Whether a crossover's parents must differ.
     mutation
         "log" passes the random trees through the logistic; "nolog" does not.
-    step_mode
+    mutation_step, step_mode
+        The size of a mutation.
         What multiplies `mutation_step`: nothing ("fixed"), the target's standard deviation
         ("relative"), U[0, 1] ("random"), both ("relative_random"), or U[0, 1] times the parent's
         error over the root of the row count ("adaptive").
@@ -72,6 +74,7 @@ class GSGPRegressor(ExpressionMixin, PopulationRegressor):
                 raise TypeError(f"custom_operator must return a Recipe, got {type(made).__name__}")
             return made if isinstance(made, Recipe) else Recipe(float(made))
 
+        guarded.__qualname__ = qualified_name(operator)
         return super()._settings(raised) | {"custom_operator": guarded}
 
 
@@ -81,6 +84,8 @@ class GPRegressor(ExpressionMixin, PopulationRegressor):
 
     Parameters
     ----------
+    crossover_rate, mutation_rate
+        The chance of each operator for an offspring. The rest is reproduction.
     depth_limit
         In edges. A deeper child is replaced by its parent.
     """

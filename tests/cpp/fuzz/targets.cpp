@@ -14,8 +14,11 @@ namespace fuzz {
 namespace {
 
 // The inputs are payloads. No mutation would get past the checksum, so the frame is added here.
+// A payload that starts with a 0, as none does, is of version 1.
 std::string framed(const char* magic, const std::string& payload) {
-  std::string bytes = Writer({magic, "", 1}).finish().substr(0, 20) + payload;
+  const bool old = !payload.empty() && payload[0] == 0;
+  std::string bytes =
+      Writer({magic, "", old ? 1u : 2u}).finish().substr(0, 20) + payload.substr(old);
   const std::uint64_t length = bytes.size() + 4;
   std::memcpy(&bytes[12], &length, sizeof length);
   const std::uint32_t checksum = crc32(bytes);

@@ -27,6 +27,15 @@ inline Names names_of(StepMode) {
 // In the order of the alternatives of Settings.
 inline Names method_names() { return {"gsgp", "rvm", "gp", "slim", "boosted", "knn"}; }
 
+inline Settings default_settings(const std::string& method) {
+  const Settings all[] = {GsgpSettings{}, RvmSettings{},     GpSettings{},
+                          SlimSettings{}, BoostedSettings{}, KnnSettings{}};
+  for (const Settings& settings : all) {
+    if (method_names()[settings.index()] == method) return settings;
+  }
+  throw Error("there is no method '" + method + "'");
+}
+
 // Calls visit(name, member) for each setting but the custom operator, which is code.
 template <class S, class Visit>
 void for_each_field(S& s, Visit&& visit) {

@@ -1,0 +1,84 @@
+// Settings that were changed from their defaults, but that the other settings leave without effect.
+#include "methods/idle_settings.hpp"
+
+#include <initializer_list>
+
+#include "evolution/description.hpp"
+#include "support/text.hpp"
+
+namespace semgp::detail {
+namespace {
+
+class Findings {
+ public:
+  Findings(const Settings& settings, const Settings& defaults)
+      : given_(settings), defaults_(defaults) {}
+
+  void idle(bool condition, const char* when, std::initializer_list<const char*> names) {
+    for (const char* name : names) {
+      if (condition && given_.values.at(name) != defaults_.values.at(name)) {
+        messages.push_back(text(name, " has no effect ", when));
+      }
+    }
+  }
+
+  std::vector<std::string> messages;
+
+ private:
+  Description given_, defaults_;
+};
+
+void find_in_trees(const PopulationSettings& s, Findings& found) {
+  found.idle(s.init != Init::ramped, "unless init is ramped", {"min_depth"});
+}
+
+void find(const GsgpSettings& s, const Data&, Findings& found) {
+  find_in_trees(s, found);
+  found.idle(s.crossover_rate == 0, "when crossover_rate is 0", {"crossover", "distinct_parents"});
+  found.idle(s.mutation_rate == 0, "when mutation_rate is 0",
+             {"mutation", "mutation_step", "step_mode", "record_changes"});
+  found.idle(s.dispersion == 0, "when dispersion is 0", {"dispersion_decay"});
+  found.idle(!s.custom_operator, "without a custom_operator", {"custom_rate"});
+  if (s.custom_operator && s.custom_rate == 0) {
+    found.messages.emplace_back("custom_operator has no effect when custom_rate is 0");
+  }
+}
+
+void find(const RvmSettings& s, const Data& data, Findings& found) {
+  find_in_trees(s, found);
+  found.idle(data.eval_target.size == 0, "without an eval_set", {"eval_neighbors"});
+}
+
+void find(const GpSettings& s, const Data&, Findings& found) { find_in_trees(s, found); }
+
+void find(const SlimSettings& s, const Data&, Findings& found) {
+  const bool anneals = s.variant == SlimVariant::anneal;
+  if (!anneals) find_in_trees(s, found);
+  found.idle(!anneals, "unless variant is anneal", {"chains", "size_penalty"});
+  found.idle(anneals, "when variant is anneal",
+             {"population_size", "tournament_size", "elites", "functions", "constant_range", "init",
+              "min_depth", "max_depth", "lone_leaves", "scale", "inflate_rate", "mutation_step",
+              "step_mode"});
+}
+
+void find(const BoostedSettings& s, const Data&, Findings& found) {
+  if (s.early_stopping && s.population_size == 1) {
+    found.messages.emplace_back("early_stopping has no effect when population_size is 1");
+  }
+}
+
+void find(const KnnSettings&, const Data&, Findings&) {}
+
+}  // namespace
+
+std::vector<std::string> idle_settings(const Settings& settings, const Data& data) {
+  return std::visit(
+      [&](const auto& chosen) {
+        Findings found(settings, std::decay_t<decltype(chosen)>());
+        find(chosen, data, found);
+        return found.messages;
+      },
+      settings);
+}
+
+}  // namespace semgp::detail
