@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "gil.hpp"
+#include "semgp/detail/inspect.hpp"
 #include "semgp/semgp.hpp"
 
 namespace py = pybind11;
@@ -17,6 +18,7 @@ namespace semgp::python {
 
 void bind_settings(py::module_& module);
 void bind_model(py::module_& module);
+void bind_inspection(py::module_& module);
 void bind_operator(py::module_& module);
 void bind_fit(py::module_& module);
 

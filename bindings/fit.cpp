@@ -62,13 +62,17 @@ py::dict dictionary_of(Result result, const Hooks& hooks) {
                   "warnings"_a = hooks.warnings);
 }
 
+using Columns = std::vector<std::pair<int, std::vector<std::string>>>;
+
 py::dict run_fit(const std::string& method, const py::dict& values, const Matrix& inputs,
                  const Vector& target, const std::optional<Vector>& weights,
                  const std::optional<std::pair<Matrix, Vector>>& eval_set,
-                 std::vector<std::string> feature_names, std::optional<std::uint64_t> seed,
-                 std::size_t threads, std::optional<double> max_time, const py::object& callback,
-                 std::string checkpoint, double checkpoint_every, bool keep_state,
-                 const py::bytes& resume) {
+                 std::vector<std::string> feature_names, const Columns& columns,
+                 std::string target_name, std::vector<std::string> classes,
+                 const std::optional<Vector>& groups, const std::optional<Vector>& order,
+                 std::optional<std::uint64_t> seed, std::size_t threads,
+                 std::optional<double> max_time, const py::object& callback, std::string checkpoint,
+                 double checkpoint_every, bool keep_state, const py::bytes& resume) {
   const Settings settings = settings_from(method, values);
   Data data{view_of(inputs), view_of(target)};
   if (weights) data.weights = view_of(*weights);
@@ -77,6 +81,12 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
     data.eval_target = view_of(eval_set->second);
   }
   data.feature_names = std::move(feature_names);
+  for (const auto& [kind, levels] : columns)
+    data.columns.push_back({static_cast<ColumnKind>(kind), levels});
+  data.target_name = std::move(target_name);
+  data.classes = std::move(classes);
+  if (groups) data.groups = view_of(*groups);
+  if (order) data.order = view_of(*order);
 
   Control control;
   control.seed = seed;
@@ -88,10 +98,7 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
   control.resume = resume;
   Hooks hooks;
   hooks.attach(control, callback);
-  Result result = [&] {
-    const Unlocked unlocked;
-    return fit(settings, data, control);
-  }();
+  Result result = unlocked([&] { return fit(settings, data, control); });
   return dictionary_of(std::move(result), hooks);
 }
 
@@ -114,9 +121,11 @@ void bind_fit(py::module_& module) {
 
   module.def("fit", run_fit, "method"_a, "settings"_a, "X"_a, "y"_a, py::kw_only(),
              "weights"_a = py::none(), "eval_set"_a = py::none(), "feature_names"_a = py::list(),
-             "seed"_a = py::none(), "threads"_a = 0, "max_time"_a = py::none(),
-             "callback"_a = py::none(), "checkpoint"_a = py::bytes(), "checkpoint_every"_a = 60.0,
-             "keep_state"_a = false, "resume"_a = py::bytes());
+             "columns"_a = py::list(), "target_name"_a = "", "classes"_a = py::list(),
+             "groups"_a = py::none(), "order"_a = py::none(), "seed"_a = py::none(),
+             "threads"_a = 0, "max_time"_a = py::none(), "callback"_a = py::none(),
+             "checkpoint"_a = py::bytes(), "checkpoint_every"_a = 60.0, "keep_state"_a = false,
+             "resume"_a = py::bytes());
 }
 
 }  // namespace semgp::python

@@ -37,4 +37,10 @@ class Unlocked {
   std::optional<pybind11::gil_scoped_release> released_{std::in_place};
 };
 
+template <class Work>
+auto unlocked(Work work) {
+  const Unlocked released;
+  return work();
+}
+
 }  // namespace semgp::python

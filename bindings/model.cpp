@@ -7,24 +7,24 @@ py::array_t<double> predict(const Model& model, const Matrix& inputs, std::size_
   const MatrixView rows = view_of(inputs);
   py::array_t<double> out(inputs.shape(0));
   double* values = out.mutable_data();
-  const Unlocked unlocked;
-  model.predict(rows, values, threads);
+  unlocked([&] { model.predict(rows, values, threads); });
   return out;
 }
 
-// Each step as a list of (op, index, value).
-py::list steps_of(const Model& model) {
-  py::list steps;
-  std::size_t at = 0;
-  for (const std::size_t end : model.graph().ends) {
-    py::list step;
-    for (; at < end; ++at) {
-      const detail::Token& token = model.graph().tokens[at];
-      step.append(py::make_tuple(static_cast<int>(token.op), token.index, token.value));
-    }
-    steps.append(step);
-  }
-  return steps;
+py::array predict_proba(const Model& model, const Matrix& inputs, std::size_t threads) {
+  const MatrixView rows = view_of(inputs);
+  return array_of(unlocked([&] { return model.predict_proba(rows, threads); }));
+}
+
+py::tuple compress(const Model& model, const Matrix& inputs, std::size_t max_terms,
+                   std::size_t threads) {
+  const MatrixView rows = view_of(inputs);
+  const Compressed small = unlocked([&] { return model.compress(rows, max_terms, threads); });
+  return py::make_tuple(small.model, small.terms, small.distance);
+}
+
+std::vector<double> importances(const Model& model, std::size_t threads) {
+  return unlocked([&] { return model.importances(threads); });
 }
 
 }  // namespace
@@ -43,7 +43,10 @@ void bind_model(py::module_& module) {
       .def("to_bytes", to_bytes)
       .def("predict", predict)
       .def("with_neighbors", &Model::with_neighbors)
-      .def("steps", steps_of)
+      .def("predict_proba", predict_proba)
+      .def("compress", compress)
+      .def("importances", importances)
+      .def_property_readonly("classes", &Model::classes)
       .def_property_readonly("method", &Model::method)
       .def_property_readonly("settings", &Model::settings)
       .def_property_readonly("feature_count", &Model::feature_count)
@@ -52,8 +55,6 @@ void bind_model(py::module_& module) {
       .def_property_readonly("node_count", &Model::node_count)
       .def_property_readonly("formula_size", &Model::formula_size)
       .def_property_readonly("neighbor_count", &Model::neighbor_count)
-      .def_property_readonly("centres", [](const Model& model) { return model.scaling().centre; })
-      .def_property_readonly("factors", [](const Model& model) { return model.scaling().factor; })
       .def_property_readonly("training_rows", [](const Model& model) {
         return array_of(model.training_rows(), holding(model));
       });

@@ -34,6 +34,7 @@ PYBIND11_MODULE(_core, module) {
   });
   bind_settings(module);
   bind_model(module);
+  bind_inspection(module);
   bind_operator(module);
   bind_fit(module);
 }

@@ -39,9 +39,17 @@ Operator operator_from(py::function function) {
 }
 
 void bind_operator(py::module_& module) {
-  py::class_<Recipe>(module, "Recipe",
-                     "A formula for an offspring. Combine recipes and numbers with + - * /.")
-      .def(py::init<double>())
+  py::class_<Recipe> recipes(
+      module, "Recipe", "A formula for an offspring. Combine recipes and numbers with + - * /.");
+  std::size_t function = 0;
+  for (const detail::Primitive& row : detail::kPrimitives) {
+    if (!row.function_name) continue;
+    const auto unary = [chosen = static_cast<Function>(function++)](const Recipe& a) {
+      return apply_function(chosen, {a});
+    };
+    if (row.arity == 1) recipes.def(row.function_name, unary, row.formula);
+  }
+  recipes.def(py::init<double>())
       .def(py::self + py::self)
       .def(py::self - py::self)
       .def(py::self * py::self)

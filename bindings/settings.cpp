@@ -89,24 +89,23 @@ py::object written(const std::vector<Value>& values) {
 
 py::dict dictionary_of(const Settings& settings) {
   py::dict values;
-  const auto add = [&](const char* name, const auto& value) { values[name] = written(value); };
-  std::visit([&](const auto& chosen) { detail::for_each_field(chosen, add); }, settings);
+  detail::for_each_setting(settings,
+                           [&](auto setting) { values[setting.name] = written(setting.value); });
   return values;
 }
 
 }  // namespace
 
 Settings settings_from(const std::string& method, const py::dict& values) {
-  Settings settings = detail::default_settings(method);
-  const auto take = [&](const char* name, auto& field) {
+  Settings settings = default_settings(method);
+  detail::for_each_setting(settings, [&](auto setting) {
     try {
-      read(values[name], field);
+      if (values.contains(setting.name)) read(values[setting.name], setting.value);
     } catch (const Expected& expected) {
-      throw Error(std::string(name) + " must be " + expected.what + ", got " +
-                  py::repr(values[name]).cast<std::string>());
+      throw Error(std::string(setting.name) + " must be " + expected.what + ", got " +
+                  std::string(py::repr(values[setting.name])));
     }
-  };
-  std::visit([&](auto& chosen) { detail::for_each_field(chosen, take); }, settings);
+  });
   if (auto* gsgp = std::get_if<GsgpSettings>(&settings)) {
     const py::object custom = values["custom_operator"];
     if (!custom.is_none()) {
@@ -119,9 +118,8 @@ Settings settings_from(const std::string& method, const py::dict& values) {
 }
 
 void bind_settings(py::module_& module) {
-  module.def("defaults", [](const std::string& method) {
-    return dictionary_of(detail::default_settings(method));
-  });
+  module.def("defaults",
+             [](const std::string& method) { return dictionary_of(default_settings(method)); });
   module.def("validate", [](const std::string& method, const py::dict& values) {
     validate(settings_from(method, values));
   });

@@ -1,18 +1,17 @@
 """The threads and kernels in use."""
 
 import functools
+import importlib
 from numbers import Integral
 from typing import Any
-
-import joblib
 
 from . import _core
 
 
 @functools.cache
 def _cpu_quota() -> int:
-    # OpenMP knows of CPU affinity, but not of a container's quota.
-    return int(joblib.cpu_count())
+    # OpenMP knows of CPU affinity, but not of a container's quota. joblib is slow to import.
+    return int(importlib.import_module("joblib").cpu_count())
 
 
 def thread_count(n_jobs: int | None) -> int:

@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from . import _core
-from ._estimators import BY_METHOD
+from ._estimators import BY_METHOD, BoostedGSGPClassifier
 from ._support import PathLike
 
 
@@ -22,7 +22,9 @@ def _estimator_of(model: _core.Model) -> Any:
     settings = json.loads(model.settings)
     if model.method not in BY_METHOD or not isinstance(settings, dict):
         raise ValueError("its method or settings are unknown")
-    estimator = BY_METHOD[model.method]()
+    estimator = (BoostedGSGPClassifier if model.classes else BY_METHOD[model.method])()
+    if not _core.summary_of(model)["fills_gaps"]:
+        settings["missing"] = "error"
     if model.neighbor_count:
         settings["n_neighbors"] = model.neighbor_count
     for name in estimator.get_params().keys() & settings.keys():

@@ -52,6 +52,11 @@ def latex_text(text: str) -> str:
     return text.translate(_LATEX)
 
 
+def inert(text: str) -> str:
+    """For a cell of a CSV file. A spreadsheet would run some text as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 def rmse(actual: Floats, predicted: Floats) -> float:
     """Unlike scikit-learn's, it lets a model that blew up score infinity."""
     with np.errstate(over="ignore", invalid="ignore"):

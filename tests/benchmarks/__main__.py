@@ -5,7 +5,10 @@ import argparse
 import baseline
 import native
 import peers
+import real_tables
 import scale
+import speed
+import usage
 from threadpoolctl import threadpool_limits
 
 import semgp
@@ -15,6 +18,16 @@ SECTIONS = {
     "threads": baseline.threads,
     "libraries": peers.gp_libraries,
     "neighbors": peers.neighbors,
+    "single": speed.single_precision,
+    "long": speed.long_data,
+    "slim": speed.published_slim,
+    "deadline": speed.deadlines,
+    "compress": usage.compression,
+    "export": usage.compiling,
+    "start": usage.start_up,
+    "reading": usage.reading,
+    "report": usage.grid_report,
+    "tables": real_tables.compare,
     "scaling": scale.scaling,
     "memory": scale.memory,
     "predict": scale.predict,

@@ -6,7 +6,9 @@ import subprocess
 
 import joblib
 import numpy as np
-from timing import first_fold, fit_timer, race
+from timing import first_fold, fit_timer, friedman, model_timer, race
+
+import semgp
 
 GSGP = "oliveira2016-gsgp"
 # Each has the baseline's arguments, and the preset and parameters that do the same work.
@@ -54,3 +56,8 @@ def threads(options):
             fit_timer(GSGP, X[:rows], y[:rows], generations=500, n_jobs=n) for n in (1, count)
         )
         race(f"GSGP, {rows} rows, {count} threads", one, many, options.pairs)
+    one, many = (fit_timer(GSGP, X, y, generations=500, tree_pool=500, n_jobs=n) for n in (1, cpus))
+    race(f"GSGP with a pool, {cpus} threads", one, many, options.pairs)
+    X, y = friedman(200_000, noise=1)
+    one, many = (model_timer(semgp.BoostedGSGPRegressor(n_jobs=n), X, y) for n in (1, cpus))
+    race(f"boosted GSGP, 200,000 rows, {cpus} threads", one, many, min(options.pairs, 3))

@@ -51,10 +51,18 @@ void latencies(const Data& data) {
   for (const auto& [name, settings] : methods) {
     const Model model = fitted(settings, data);
     std::size_t row = 0;
-    const double time =
-        nanoseconds([&] { model.predict_row(&data.inputs(row++ % data.inputs.rows, 0)); });
-    std::printf("predict_row, %s, %zu nodes: %.2f microseconds\n", name, model.node_count(),
-                time / 1000);
+    const auto next_row = [&] { return &data.inputs(row++ % data.inputs.rows, 0); };
+    const double plain = nanoseconds([&] { model.predict_row(next_row()); });
+    const double batch =
+        nanoseconds([&] { model.predict(data.inputs, 1); }) / static_cast<double>(data.inputs.rows);
+    std::printf("%s, %zu nodes: a batch's row %.2f us, predict_row %.2f us", name,
+                model.node_count(), batch / 1000, plain / 1000);
+    if (model.neighbor_count() == 0) {
+      Predictor predictor(model);
+      const double prepared = nanoseconds([&] { predictor.predict_row(next_row()); });
+      std::printf(", Predictor %.2f us = %.1f rows of a batch", prepared / 1000, prepared / batch);
+    }
+    std::printf("\n");
   }
 }
 
@@ -74,8 +82,8 @@ PEAK(peak_avx2, "avx2,fma", __m256d, _mm256_fmadd_pd)
 PEAK(peak_avx512, "avx512f", __m512d, _mm512_fmadd_pd)
 
 void limit(const Data& data) {
-  const Kernels& k = kernels();
-  const std::string set = k.name;
+  const VectorKernels& k = kernels().doubles;
+  const std::string set = kernels().name;
   if (set == "baseline") return;
   const double peak = set == "avx2" ? nanoseconds(peak_avx2) / (12'000 * 4)
                                     : nanoseconds(peak_avx512) / (12'000 * 8);
@@ -91,9 +99,9 @@ void limit(const Data& data) {
     const double time = nanoseconds(action) / static_cast<double>(n);
     std::printf("%-38s%.3f ns a row, the time of %.1f multiply-adds\n", name, time, time / peak);
   };
-  report("a + b", [&] { k.add(in[0], in[1], out, length); });
-  report("aq", [&] { k.aq(in[0], in[1], out, length); });
-  report("logistic", [&] { k.logistic(in[0], out, length); });
+  for (const Op op : {Op::add, Op::aq, Op::logistic, Op::sin, Op::exp, Op::log}) {
+    report(primitive(op).name, [&] { k.primitives[code_of(op)](in, out, length); });
+  }
   report("mutation and error", [&] { k.nudge(in, false, 0.1, out, target, n); });
   report("logistic, mutation and error", [&] { k.nudge(in, true, 0.1, out, target, n); });
 

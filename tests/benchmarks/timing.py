@@ -6,6 +6,9 @@ import numpy as np
 
 import semgp
 
+REAL_SETS = ["airfoil", "bioavailability", "concrete", "cpu", "energyCooling", "energyHeating"]
+REAL_SETS += ["forestfires", "ppb", "towerData", "wineRed", "wineWhite"]
+
 
 def first_fold(name):
     data = semgp.datasets.load(name)
@@ -13,11 +16,28 @@ def first_fold(name):
     return data.X[train], data.y[train], data.X[test], data.y[test]
 
 
-def friedman(rows, columns=20):
+def friedman(rows, columns=20, noise=0, seed=0):
     """Friedman's first problem, column-major so that no fit copies it."""
-    X = np.random.default_rng(0).random((columns, rows)).T
+    random = np.random.default_rng(seed)
+    X = random.random((columns, rows)).T
     y = 10 * np.sin(np.pi * X[:, 0] * X[:, 1]) + 20 * (X[:, 2] - 0.5) ** 2
-    return X, y + 10 * X[:, 3] + 5 * X[:, 4]
+    return X, y + 10 * X[:, 3] + 5 * X[:, 4] + noise * random.normal(size=rows)
+
+
+def rmse_of(model, X, y):
+    return np.sqrt(np.mean((model.predict(X) - y) ** 2))
+
+
+def real_folds():
+    """Each fold of the 2016 paper's real sets: its set's name, and its training and test rows."""
+    for name in REAL_SETS:
+        data = semgp.datasets.load(name)
+        for train, test in data.folds:
+            yield name, (data.X[train], data.y[train]), (data.X[test], data.y[test])
+
+
+def model_timer(model, X, y):
+    return lambda seed: seconds(model.set_params(random_state=seed).fit, X, y)
 
 
 def seconds(action, *arguments):

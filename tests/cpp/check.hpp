@@ -68,11 +68,11 @@ struct Captured {
   RELATION(==)
   RELATION(!=)
   RELATION(<)
-  RELATION(<=) RELATION(>) RELATION(>=)
+  RELATION(<=)
+  RELATION(>)
+  RELATION(>=)
 #undef RELATION
-      explicit operator bool() const {
-    return static_cast<bool>(a);
-  }
+  explicit operator bool() const { return static_cast<bool>(a); }
   const A& a;
 };
 struct Capture {
@@ -154,11 +154,15 @@ inline std::vector<semgp::Settings> small_methods(std::size_t population, std::s
   auto published = sized<SlimSettings>(population, generations);
   published.variant = SlimVariant::mul_abs;
   published.inflate_rate = 0.6;
+  auto single = gsgp;
+  single.precision = Precision::float32;
+  single.functions = {Function::add, Function::mul, Function::sin, Function::log};
   return {gsgp,
           pooled,
           offsets,
           sized<GpSettings>(population, generations),
           published,
           sized<SlimSettings>(population, generations),
-          sized<BoostedSettings>(3, generations)};
+          sized<BoostedSettings>(3, generations),
+          single};
 }

@@ -93,7 +93,7 @@ TEST(a_generation_that_is_cut_short_leaves_the_last_whole_one) {
 
 TEST(bad_input_is_refused_by_name) {
   Sample sample(10, 2);
-  const auto settings = sized<GsgpSettings>(5, 2);
+  auto settings = sized<GsgpSettings>(5, 2);
   CHECK(refuses("population_size", [&] { fit(sized<GsgpSettings>(0, 2), sample.data()); }));
   CHECK(refuses("no rows", [&] { fit(settings, Sample(0, 2).data()); }));
   CHECK(refuses("but y has 3", [&] { fit(settings, {sample.inputs(), {sample.y.data(), 3}}); }));
@@ -102,6 +102,7 @@ TEST(bad_input_is_refused_by_name) {
   const Model model = fit(settings, sample.data()).model;
   CHECK(refuses("expects 2", [&] { model.predict(Sample(4, 3).inputs()); }));
   sample.x[7] = std::nan("");
+  settings.missing = Missing::error;
   CHECK(refuses("NaN at row 3, column 1", [&] { fit(settings, sample.data()); }));
   CHECK(refuses("NaN at row 3, column 1", [&] { model.predict(sample.inputs()); }));
 }

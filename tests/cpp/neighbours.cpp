@@ -9,8 +9,8 @@ using namespace semgp;
 using namespace semgp::detail;
 
 TEST(both_searches_equal_a_stable_sort_ties_included) {
-  const Scaling none;
   for (const std::size_t columns : {1, 3, 40}) {
+    const Encoder none{columns};
     for (const double grain : {1e-3, 1.0, 100.0}) {  // few ties, many, and all rows equal
       Sample train(203, columns), queries(37, columns, 2);
       for (Sample* sample : {&train, &queries}) {
@@ -41,11 +41,10 @@ TEST(both_searches_equal_a_stable_sort_ties_included) {
 }
 
 TEST(the_tree_is_chosen_for_narrow_data_alone) {
-  const Scaling none;
+  const Encoder two{2}, hundred{100};
   const Sample narrow(3000, 2), wide(300, 100);
-  CHECK(NeighbourIndex({narrow.inputs(), &none, narrow.rows}).uses_kd_tree() ==
-        KdTree::available());
-  CHECK(!NeighbourIndex({wide.inputs(), &none, wide.rows}).uses_kd_tree());
+  CHECK(NeighbourIndex({narrow.inputs(), &two, narrow.rows}).uses_kd_tree() == KdTree::available());
+  CHECK(!NeighbourIndex({wide.inputs(), &hundred, wide.rows}).uses_kd_tree());
 }
 
 // Section 3 of Vanneschi et al. 2020: the tree x0 + x1, mutated by [0.75, -0.25, 0.4], with k = 2.
@@ -53,11 +52,11 @@ TEST(the_worked_example_of_the_2020_paper) {
   const std::vector<double> rows{1, 2, 3, 4, 40, 20}, target{4, 10, 100};
   const auto rvm = [&](std::vector<double> values, bool with_tree) {
     ModelData model;
-    model.features = model.k = 2;
+    model.encoder.width = model.k = 2;
     model.neighbours =
-        std::make_shared<NeighbourTable>(rows, values, std::vector<double>{}, Scaling{});
+        std::make_shared<NeighbourTable>(rows, values, std::vector<double>{}, model.encoder);
     if (with_tree)
-      model.expression = std::make_shared<Expression>(single_step({input(0), input(1), {Op::add}}));
+      model.expression = std::make_shared<Expression>(graph_of({input(0), input(1), {Op::add}}));
     return make_model(model);
   };
   const Model semantics = rvm({3.75, 6.75, 60.4}, false), offsets = rvm({0.75, -0.25, 0.4}, true);

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "check.hpp"
-#include "operators/block_sum.hpp"
+#include "models/symbolic.hpp"
 #include "operators/sweep.hpp"
+#include "slim/block_sum.hpp"
 
 using namespace semgp;
 using namespace semgp::detail;
@@ -17,7 +18,7 @@ struct Bench {
     for (std::size_t i = 0; i < population.size(); ++i) {
       Random random(1, 0, i);
       trees.initial(random, population.offspring(i));
-      population.seal(i);
+      population.note_parents(i);
     }
     population.advance();
   }
@@ -35,7 +36,7 @@ struct Bench {
 
   const Sample sample{50, 3};
   const Data data = sample.data();
-  const Problem problem{data, false, Metric::rmse};
+  const Problem problem{data, {}};
   const Workers workers{1};
   const TreeBuilder trees{GsgpSettings{}, 3};
   const std::vector<Program> pool = {};
@@ -123,7 +124,7 @@ TEST(the_sweep_satisfies_as_many_inequalities_as_brute_force) {
 TEST(the_priced_loss_of_a_block_is_that_of_a_fresh_fit) {
   const Sample sample(80, 4);
   const Data data = sample.data();
-  const Problem problem(data, true, Metric::rmse);
+  const Problem problem(data, {Scale::robust});
   const BlockSpace space(problem);
   BlockSum sum(problem, space), fresh(problem, space);
   Random random(3, 0, 0);
@@ -134,6 +135,12 @@ TEST(the_priced_loss_of_a_block_is_that_of_a_fresh_fit) {
     const double priced = removes ? sum.loss_without(slot) : sum.loss_with(slot, block);
     if (std::isinf(priced)) continue;
     removes ? sum.remove(slot) : sum.accept(slot, block);
+    CHECK(space.nodes(block) + 2 == [&] {
+      Program formula{constant(1)};
+      space.append_to(formula, block, 2);
+      formula.push_back({Op::add});
+      return measure_formula(formula, space.unscaled()).nodes;
+    }());
     fresh.assign(sum.blocks());
     CHECK(fresh.loss() == sum.loss() && close(priced, fresh.loss(), 1e-8));
   }

@@ -30,7 +30,7 @@ TEST(storing_only_promising_offspring_changes_no_result) {
 TEST(offspring_that_are_left_out_are_made_again_bit_for_bit) {
   const Sample sample(1100, 3);
   const Data data = sample.data();
-  const Problem problem(data, true, Metric::rmse);
+  const Problem problem(data, {Scale::robust});
   const Workers workers(1);
   Population population(problem, workers, 200, false);
   std::vector<std::vector<double>> expected;
@@ -44,7 +44,7 @@ TEST(offspring_that_are_left_out_are_made_again_bit_for_bit) {
       Program& child = population.offspring(i) = {generation ? reference(best) : constant(40)};
       append(child, {input(0), constant(static_cast<double>(i) - 3), {Op::multiply}, {Op::add}});
       expected.push_back(population.evaluate(child));
-      population.seal(i);
+      population.note_parents(i);
     }
     population.advance();
   }

@@ -3,54 +3,38 @@
 
 #include "check.hpp"
 #include "models/expression.hpp"
+#include "plain.hpp"
 #include "trees/builder.hpp"
+#include "trees/interpreter.hpp"
 
 using namespace semgp;
 using namespace semgp::detail;
 
 namespace {
 
-// One row at a time, with none of the interpreter's caching, folding or fusing.
-double plain_value(const Program& program, const double* row) {
-  std::vector<double> stack;
-  for (const Token& t : program) {
-    const std::size_t level = stack.size() - arity(t.op);
-    stack.resize(level + 3);
-    const double a = stack[level], b = stack[level + 1], c = stack[level + 2];
-    const double values[] = {t.value,
-                             row[t.index],
-                             0,
-                             a + b,
-                             a - b,
-                             a * b,
-                             b == 0 ? 1 : a / b,
-                             a / std::sqrt(1 + b * b),
-                             1 / (1 + std::exp(-a)),
-                             std::tanh(a),
-                             1 / (1 + std::abs(a)),
-                             0.5 + 0.5 * a / std::sqrt(1 + a * a),
-                             c * a + (1 - c) * b,
-                             a + t.value * (b - c)};
-    stack[level] = values[static_cast<std::size_t>(t.op)];
-    stack.resize(level + 1);
-  }
-  return stack.at(0);
-}
-
 void any_program(Random& random, std::size_t columns, int depth, Program& out) {
-  Op op = static_cast<Op>(3 + random.below(11));
+  Op op = Op::noise;
+  while (!primitive(op).formula) op = static_cast<Op>(random.below(kOpCount));
   if (depth == 0 || random.chance(0.3)) op = random.chance(0.3) ? Op::constant : Op::input;
   for (std::size_t k = 0; k < arity(op); ++k) any_program(random, columns, depth - 1, out);
   out.push_back({op, op == Op::input ? random.below(columns) : 0, random.uniform(0.5, 1.5)});
 }
 
 void check_against_plain_code(const Sample& sample, const Program& program) {
-  const Scaling none;
+  const Encoder plain{sample.columns};
+  const Rows rows{sample.inputs(), &plain, sample.rows};
+  const Expression expression(graph_of(program));
   std::vector<double> out(sample.rows);
-  Expression(single_step(program))
-      .evaluate({sample.inputs(), &none, sample.rows}, Workers(1), out.data());
+  expression.evaluate(rows, Workers(1), out.data());
+  Buffer memory = expression.row_plan().make_memory();
   for (std::size_t i = 0; i < sample.rows; ++i) {
-    CHECK(close(out[i], plain_value(program, &sample.x[i * sample.columns]), 1e-7));
+    // The sine of a huge number turns one rounding into anything.
+    double largest_angle = 0;
+    const double exact = plain_value(program, &sample.x[i * sample.columns], &largest_angle);
+    if (largest_angle < 1e6) CHECK(close(out[i], exact, 1e-7));
+    double alone;
+    expression.row_plan().run(rows, i, memory.data(), &alone);
+    CHECK(alone == out[i]);
   }
 }
 
@@ -98,6 +82,42 @@ TEST(grow_follows_the_2016_rules) {
   CHECK(deepest == 5 && std::abs(lone / kTrees - 0.5) < 0.02);
   CHECK(std::abs(constants / leaves - 0.25) < 0.01);
   CHECK(functions.size() == 4 && std::abs(functions[Op::aq] / (leaves - kTrees) - 0.25) < 0.01);
+}
+
+TEST(trees_with_unary_functions_are_whole_and_reach_their_depth) {
+  PopulationSettings settings;
+  settings.functions = {Function::sin, Function::add, Function::log};
+  settings.init = Init::full;
+  const TreeBuilder builder(settings, 2);
+  for (std::uint64_t k = 0; k < 500; ++k) {
+    Random random(k, 0, 0);
+    Program full, grown;
+    builder.initial(random, full);
+    builder.grow(random, grown);
+    for (const Program& tree : {full, grown})
+      CHECK(!defect(tree.data(), tree.data() + tree.size(), 2, 0));
+    CHECK(depth(full) == 4);
+    CHECK(depth(grown) <= 4);
+  }
+}
+
+TEST(fusing_changes_no_bit) {
+  const Sample sample(20, 2);
+  const Encoder plain{2};
+  const Program chain{input(0),    input(1),       constant(0.3), {Op::subtract},
+                      constant(7), {Op::multiply}, {Op::gate},    {Op::multiply}};
+  Program fused;
+  append_fused(fused, chain.data(), chain.data() + chain.size());
+  CHECK(fused.size() == 5);
+  const Rows rows{sample.inputs(), &plain, sample.rows};
+  InputBlock inputs;
+  inputs.move_to(rows, 0, sample.rows);
+  Buffer a(sample.rows), b(sample.rows);
+  Interpreter(sample.rows)
+      .run(chain.data(), chain.data() + chain.size(), inputs, nullptr, 0, a.data());
+  Interpreter(sample.rows)
+      .run(fused.data(), fused.data() + fused.size(), inputs, nullptr, 0, b.data());
+  CHECK(std::equal(a.data(), a.data() + sample.rows, b.data()));
 }
 
 TEST(full_trees_are_full_and_a_root_can_be_forced_to_branch) {

@@ -8,7 +8,7 @@ import lzma
 import pandas as pd
 import pytest
 
-from semgp._tables import ReadOptions, read_table
+from semgp._tables import ReadOptions, problem_of, read_table
 
 CLEAN = "dose,mass kg,Yield\n1.5,1200,0.25\n-2.25,35,10\n3,4000.5,1e-3\n"
 VALUES = [[1.5, 1200, 0.25], [-2.25, 35, 10], [3, 4000.5, 1e-3]]
@@ -17,8 +17,9 @@ BODY = CLEAN.partition("\n")[2]
 
 
 def read(path, target="yield", **options):
-    X, y = read_table(path, ReadOptions(**options), [target] if target else []).problem(target)
-    return pd.concat([X, y], axis=1).reset_index(drop=True)
+    table = read_table(path, ReadOptions(**options), [target] if target else [])
+    problem = problem_of(table, target, refuse_gaps=True)
+    return pd.concat([problem.inputs, problem.target], axis=1).reset_index(drop=True)
 
 
 @pytest.fixture

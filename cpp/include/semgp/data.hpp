@@ -41,6 +41,18 @@ struct MatrixView {
   std::ptrdiff_t column_stride = 0;
 };
 
+/// What a column's numbers stand for. In every kind, NaN is a gap.
+enum class ColumnKind {
+  number,
+  text,  ///< the place of a level in the column's list
+  date,  ///< days since 1970, in UTC
+};
+
+struct Column {
+  ColumnKind kind = ColumnKind::number;
+  std::vector<std::string> levels = {};  ///< of text, in UTF-8
+};
+
 /// What a fit learns from. The memory is the caller's, and is read only during the call.
 struct Data {
   MatrixView inputs;
@@ -49,6 +61,12 @@ struct Data {
   MatrixView eval_inputs = {};  ///< Optional rows whose error is reported, and never selected on.
   VectorView eval_target = {};
   std::vector<std::string> feature_names = {};  ///< Optional, UTF-8. The model keeps them.
+  std::vector<Column> columns = {};       ///< Optional. Without it, every column holds numbers.
+  std::string target_name = {};           ///< Optional.
+  std::vector<std::string> classes = {};  ///< Optional: a classifier's names for 0, 1 and so on.
+  /// Optional, for boosted GSGP, and one of the two at most. Early stopping keeps rows of equal
+  /// `groups` together, or judges by the rows that come last in `order`.
+  VectorView groups = {}, order = {};
 };
 
 }  // namespace semgp

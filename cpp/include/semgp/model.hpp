@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "semgp/data.hpp"
@@ -14,8 +15,11 @@
 namespace semgp {
 
 namespace detail {
+struct Inspect;
 struct ModelData;
-}
+}  // namespace detail
+
+struct Compressed;
 
 /// A fitted model. It is immutable and cheap to copy, and owns all that it needs.
 /// Every method may be called from many threads at once, and inside an OpenMP region.
@@ -26,17 +30,35 @@ class SEMGP_API Model {
   void save(const std::string& path) const;  ///< atomically
   std::string to_bytes() const;
 
+  /// A row has a number for each column: text as its `level_code`, a date as days since 1970, and
+  /// a gap as NaN, which is refused in a column that had none. A classifier gives a class's index.
+  ///
   /// One row, whose values lie `stride` doubles apart. It runs on the calling thread.
   double predict_row(const double* row, std::ptrdiff_t stride = 1) const;
   /// Writes a value for each row to `out`. `threads` 0 means all that are allowed.
   void predict(const MatrixView& rows, double* out, std::size_t threads = 0) const;
   std::vector<double> predict(const MatrixView& rows, std::size_t threads = 0) const;
+  /// A classifier's probabilities: those of each row in turn.
+  std::vector<double> predict_proba(const MatrixView& rows, std::size_t threads = 0) const;
 
   const std::string& method() const;    ///< gsgp, rvm, gp, slim, boosted or knn
   const std::string& settings() const;  ///< those of the fit, as a JSON object
   std::size_t feature_count() const;
   const std::vector<std::string>& feature_names() const;  ///< empty if the fit had none
   std::vector<std::size_t> used_features() const;
+  const std::vector<std::string>& classes() const;  ///< empty unless it is a classifier
+
+  Column column(std::size_t column) const;
+  /// The model's own code, which may differ from the fit's. Rare and unseen levels share one.
+  double level_code(std::size_t column, std::string_view name) const;
+  /// The lowest and the highest training value. NaN for text, and in a model of release 0.1.0.
+  std::pair<double, double> training_range(std::size_t column) const;
+  /// Each column's share of the variation in the predictions. They add up to 1, or are all 0.
+  std::vector<double> importances(std::size_t threads = 0) const;
+
+  /// A sum of at most `max_terms` of this model's terms that predicts much as it does, on rows
+  /// like these. For GSGP and boosted GSGP.
+  Compressed compress(const MatrixView& rows, std::size_t max_terms, std::size_t threads = 0) const;
 
   /// The nodes of the expression as it is stored, with shared parts counted once.
   std::size_t node_count() const;
@@ -56,7 +78,16 @@ class SEMGP_API Model {
   const detail::Scaling& scaling() const;
 
  private:
+  friend struct detail::Inspect;
   std::shared_ptr<const detail::ModelData> data_;
+};
+
+struct Compressed {
+  Model model;
+  std::size_t terms;
+  /// The root mean square of its difference from the original on the given rows: in predictions,
+  /// or in a classifier's probabilities.
+  double distance;
 };
 
 }  // namespace semgp

@@ -8,6 +8,7 @@
 #include "semgp/data.hpp"
 #include "semgp/detail/token.hpp"
 #include "semgp/error.hpp"
+#include "semgp/function.hpp"
 
 namespace semgp {
 
@@ -31,6 +32,16 @@ SEMGP_API Recipe operator/(const Recipe& a, const Recipe& b);  ///< 1 where b is
 SEMGP_API Recipe aq(const Recipe& a, const Recipe& b);         ///< a / sqrt(1 + b^2)
 SEMGP_API Recipe logistic(const Recipe& a);                    ///< 1 / (1 + exp(-a))
 SEMGP_API Recipe gate(const Recipe& a);                        ///< 1/2 + aq(a, a) / 2
+
+/// Any function of trees. Each of one argument also goes by its own name: sin(a), log(a), ...
+SEMGP_API Recipe apply_function(Function function, const std::vector<Recipe>& arguments);
+#define SEMGP_RECIPE_1(name) \
+  inline Recipe name(const Recipe& a) { return apply_function(Function::name, {a}); }
+#define SEMGP_RECIPE_2(name)
+#define SEMGP_FUNCTION(code, op, name, arity, ...) SEMGP_RECIPE_##arity(name)
+#include "semgp/detail/primitive_table.hpp"
+#undef SEMGP_RECIPE_1
+#undef SEMGP_RECIPE_2
 
 /// What an operator sees. It and its views are valid only during the call.
 /// Vectors cover the training rows of positive weight, in the target's units.

@@ -1,25 +1,32 @@
 // The settings of each method. The names and defaults are those of the Python estimators.
+// SEMGP_SETTING(type, name, default, lowest, highest) declares a plain public member.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "semgp/detail/setting.hpp"
 #include "semgp/error.hpp"
+#include "semgp/function.hpp"
 #include "semgp/recipe.hpp"
 
 namespace semgp {
 
 enum class Metric { rmse, mae };
-enum class Function { add, sub, mul, div, aq };
 enum class Init { ramped, grow, full };
 enum class Crossover { manhattan, euclidean };
 enum class Mutation { log, nolog };
 enum class RvmForm { semantics, offsets };
 enum class SlimVariant { anneal, add_sig2, add_sig1, add_abs, mul_sig2, mul_sig1, mul_abs };
+enum class Missing { fill, error };         ///< what a fit does with a gap in the inputs
+enum class Precision { float64, float32 };  ///< "double" and "single", of the search alone
+/// With `log_loss` the model is a classifier, and the target holds each row's class, from 0.
+enum class Loss { squared_error, absolute_error, huber, quantile, poisson, gamma, log_loss };
 
 /// How `mutation_step` becomes the step of one mutation.
 enum class StepMode {
@@ -32,19 +39,24 @@ enum class StepMode {
 
 /// What the methods that breed a population of trees share.
 struct PopulationSettings {
-  std::size_t population_size = 200;
-  std::optional<std::size_t> generations = 1000;
-  std::size_t tournament_size = 4;
-  std::size_t elites = 1;
-  Metric metric = Metric::rmse;
-  std::vector<Function> functions = {Function::add, Function::sub, Function::mul, Function::aq};
-  std::optional<std::pair<double, double>> constant_range = std::pair{-1.0, 1.0};
-  Init init = Init::ramped;
-  std::size_t min_depth = 1;  ///< where the ramp starts, in edges
-  std::size_t max_depth = 4;  ///< of initial and random trees, in edges
-  bool lone_leaves = true;    ///< whether grow may pick a leaf at the root
-  bool scale = true;          ///< standardise the inputs and centre the search on the target
-  bool record_mdd = false;
+  using Functions = std::vector<Function>;
+  using Range = std::pair<double, double>;
+
+  SEMGP_SETTING(std::size_t, population_size, 200, 1, 1e7);
+  SEMGP_SETTING(std::optional<std::size_t>, generations, 1000, 0, 1e9);
+  SEMGP_SETTING(std::size_t, tournament_size, 4, 1, 1e5);
+  SEMGP_SETTING(std::size_t, elites, 1, 0, 1e7);
+  SEMGP_SETTING(Metric, metric, Metric::rmse);
+  SEMGP_SETTING(Functions, functions,
+                Functions({Function::add, Function::sub, Function::mul, Function::aq}));
+  SEMGP_SETTING(std::optional<Range>, constant_range, Range(-1, 1), -1e150, 1e150);
+  SEMGP_SETTING(Init, init, Init::ramped);
+  SEMGP_SETTING(std::size_t, min_depth, 1, 0, 17);  ///< where the ramp starts, in edges
+  SEMGP_SETTING(std::size_t, max_depth, 4, 0, 17);  ///< of initial and random trees, in edges
+  SEMGP_SETTING(bool, lone_leaves, true);           ///< whether grow may pick a leaf at the root
+  SEMGP_SETTING(bool, scale, true);  ///< standardise the inputs and centre the search on the target
+  SEMGP_SETTING(bool, record_mdd, false);
+  SEMGP_SETTING(Missing, missing, Missing::fill);
 };
 
 /// Geometric semantic GP, with geometric dispersion.
@@ -54,20 +66,21 @@ struct GsgpSettings : PopulationSettings {
     tournament_size = 16;
     max_depth = 5;
   }
-  Crossover crossover = Crossover::manhattan;
-  double crossover_rate = 0.5;
-  bool distinct_parents = true;
-  Mutation mutation = Mutation::log;
-  double mutation_rate = 0.5;
-  double mutation_step = 0.25;
-  StepMode step_mode = StepMode::relative_random;
-  double dispersion = 0.2;
-  double dispersion_decay = 10;
-  std::optional<std::size_t> tree_pool = std::nullopt;
+  SEMGP_SETTING(Crossover, crossover, Crossover::manhattan);
+  SEMGP_SETTING(double, crossover_rate, 0.5, 0, 1);
+  SEMGP_SETTING(bool, distinct_parents, true);
+  SEMGP_SETTING(Mutation, mutation, Mutation::log);
+  SEMGP_SETTING(double, mutation_rate, 0.5, 0, 1);
+  SEMGP_SETTING(double, mutation_step, 0.25, 0, 1e150);
+  SEMGP_SETTING(StepMode, step_mode, StepMode::relative_random);
+  SEMGP_SETTING(double, dispersion, 0.2, 0, 1);
+  SEMGP_SETTING(double, dispersion_decay, 10, 0, 1e6);
+  SEMGP_SETTING(std::optional<std::size_t>, tree_pool, std::nullopt, 1, 1e7);
   Operator custom_operator = nullptr;
-  double custom_rate = 0.5;        ///< its share of the offspring; the other rates split the rest
-  std::size_t record_changes = 0;  ///< in this many generations, from the first
-  std::string custom_operator_name = {};  ///< a saved run resumes only under the same name
+  SEMGP_SETTING(double, custom_rate, 0.5, 0, 1);  ///< its share; the other rates split the rest
+  SEMGP_SETTING(std::size_t, record_changes, 0);  ///< in this many generations, from the first
+  std::string custom_operator_name = {};          ///< a saved run resumes only under the same name
+  SEMGP_SETTING(Precision, precision, Precision::float64);
 };
 
 /// GP with random-vector mutation, which predicts from the nearest training rows.
@@ -77,12 +90,13 @@ struct RvmSettings : PopulationSettings {
     generations = std::nullopt;  // four for each row, from 500 to 100,000
     tournament_size = 16;
   }
-  std::size_t n_neighbors = 5;
-  RvmForm form = RvmForm::semantics;
-  double mutation_step = 6;
-  StepMode step_mode = StepMode::adaptive;
-  std::vector<std::size_t> eval_neighbors = {};  ///< more values of k to trace on the eval rows
-  std::size_t record_changes = 0;
+  SEMGP_SETTING(std::size_t, n_neighbors, 5, 1, 2e9);
+  SEMGP_SETTING(RvmForm, form, RvmForm::semantics);
+  SEMGP_SETTING(double, mutation_step, 6, 0, 1e150);
+  SEMGP_SETTING(StepMode, step_mode, StepMode::adaptive);
+  /// More values of k to trace on the eval rows.
+  SEMGP_SETTING(std::vector<std::size_t>, eval_neighbors, {}, 1, 2e9);
+  SEMGP_SETTING(std::size_t, record_changes, 0);
 };
 
 /// Canonical tree GP.
@@ -92,9 +106,10 @@ struct GpSettings : PopulationSettings {
     generations = 200;
     tournament_size = 7;
   }
-  double crossover_rate = 0.9;
-  double mutation_rate = 0.1;
-  std::size_t depth_limit = 8;  ///< a deeper child is replaced by its parent
+  SEMGP_SETTING(double, crossover_rate, 0.9, 0, 1);
+  SEMGP_SETTING(double, mutation_rate, 0.1, 0, 1);
+  SEMGP_SETTING(std::size_t, depth_limit, 8, 0, 200);  ///< a deeper child is replaced by its parent
+  SEMGP_SETTING(Precision, precision, Precision::float64);
 };
 
 /// SLIM-GSGP: a formula of bounded size.
@@ -103,36 +118,48 @@ struct SlimSettings : PopulationSettings {
     population_size = 100;
     tournament_size = 2;
   }
-  std::optional<std::size_t> max_nodes = 150;
-  SlimVariant variant = SlimVariant::anneal;
-  std::size_t chains = 4;     ///< anneal only
-  double size_penalty = 1;    ///< anneal only
-  double inflate_rate = 0.2;  ///< this and the rest: the six published variants only
-  double mutation_step = 1;
-  StepMode step_mode = StepMode::relative_random;
+  SEMGP_SETTING(std::optional<std::size_t>, max_nodes, 150, 1, 1e5);
+  SEMGP_SETTING(SlimVariant, variant, SlimVariant::anneal);
+  SEMGP_SETTING(std::size_t, chains, 4, 1, 1024);  ///< anneal only
+  SEMGP_SETTING(double, size_penalty, 1, 0, 1e6);  ///< anneal only
+  SEMGP_SETTING(double, inflate_rate, 0.2, 0, 1);  ///< this and the rest: the published variants
+  SEMGP_SETTING(double, mutation_step, 1, 0, 1e150);
+  SEMGP_SETTING(StepMode, step_mode, StepMode::relative_random);
 };
 
 /// Gradient boosting in geometric semantic form.
 struct BoostedSettings {
-  std::size_t population_size = 5;
-  std::optional<std::size_t> generations = 3000;
-  double learning_rate = 0.25;
-  std::size_t max_gates = 6;
-  std::size_t candidates = 12;
-  bool early_stopping = true;
+  SEMGP_SETTING(std::size_t, population_size, 5, 1, 1024);
+  SEMGP_SETTING(std::optional<std::size_t>, generations, 3000, 0, 1e9);
+  SEMGP_SETTING(double, learning_rate, 0.25, 0, 1);
+  SEMGP_SETTING(std::size_t, max_gates, 6, 1, 32);
+  SEMGP_SETTING(std::size_t, candidates, 12, 1, 1e5);
+  SEMGP_SETTING(bool, early_stopping, true);
+  SEMGP_SETTING(Missing, missing, Missing::fill);
+  SEMGP_SETTING(Loss, loss, Loss::squared_error);
+  SEMGP_SETTING(double, quantile, 0.5, 0, 1);  ///< of that loss
 };
 
 /// The mean target of the nearest training rows.
 struct KnnSettings {
-  std::size_t n_neighbors = 5;
-  bool scale = false;
+  SEMGP_SETTING(std::size_t, n_neighbors, 5, 1, 2e9);
+  SEMGP_SETTING(bool, scale, false);
+  SEMGP_SETTING(Missing, missing, Missing::fill);
 };
+static_assert(__LINE__ < detail::kSettingLines);
 
 using Settings =
     std::variant<GsgpSettings, RvmSettings, GpSettings, SlimSettings, BoostedSettings, KnnSettings>;
 
-/// A published method, exactly. Use `std::get` to change a setting.
+/// A published method, exactly. Use `std::get` or `set` to change a setting.
 SEMGP_API Settings preset(const std::string& name);
 SEMGP_API std::vector<std::string> preset_names();
+
+/// Those of gsgp, rvm, gp, slim, boosted or knn.
+SEMGP_API Settings default_settings(const std::string& method);
+
+/// Sets one by name, from text as JSON or Python spells it: `0.5`, `nolog`, `[add, sin]`, `None`.
+/// Quotes and brackets may be left out.
+SEMGP_API void set(Settings& settings, std::string_view name, std::string_view value);
 
 }  // namespace semgp

@@ -9,7 +9,7 @@
 
 #include "compat/lines.hpp"
 #include "semgp/settings.hpp"
-#include "trees/program.hpp"
+#include "trees/graph.hpp"
 
 namespace semgp::detail {
 

@@ -2,11 +2,13 @@
 #include "semgp/gsgp_cpp.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <list>
 
 #include "compat/formats.hpp"
 #include "evolution/loop.hpp"
 #include "methods/gsgp.hpp"
+#include "methods/methods.hpp"
 #include "support/files.hpp"
 
 namespace semgp {
@@ -21,27 +23,33 @@ struct Record {
   std::size_t winner = 0;
 };
 
-// GSGP, keeping what individuals.txt and trace.txt need.
+// GSGP with the original's options, keeping what individuals.txt and trace.txt need.
 class TracedGsgp : public Gsgp {
  public:
-  TracedGsgp(const Context& context, const GsgpSettings& settings, BreedingPlan plan,
-             Record& record)
-      : Gsgp(context, settings, std::move(plan)), record_(record) {}
+  // `given` is empty, or holds the initial trees and then the pool.
+  TracedGsgp(const Context& context, const Configuration& configuration,
+             std::vector<double> constants, const std::vector<Program>& given, Record& record)
+      : Gsgp(context, configuration.settings),
+        maximise_(configuration.maximise),
+        given_(given),
+        record_(record) {
+    trees_ = TreeBuilder(configuration.settings, problem_.features(), std::move(constants));
+  }
 
   void start() override {
     Gsgp::start();
     for (std::size_t i = 0; i < population_.size(); ++i)
-      record_.trees.push_back(population_.genome(i));
+      record_.trees.push_back(population_.genealogy().genome(i));
     record_.trees.insert(record_.trees.end(), pool_.begin(), pool_.end());
     record_.winner = best();
   }
 
-  void step(std::size_t generation) override {
-    Gsgp::step(generation);
+  void advance(std::size_t generation) override {
+    Gsgp::advance(generation);
     std::vector<Event>& events = record_.generations.emplace_back();
     events.reserve(population_.size());
     for (std::size_t i = 0; i < population_.size(); ++i) {
-      const Program& r = population_.recipe(i);
+      const Program& r = population_.genealogy().recipe(i);
       if (r.back().op == Op::blend) {
         events.push_back({Event::crossover, r[0].index, r[1].index, r[2].index, 0, 0});
       } else if (r.back().op == Op::nudge) {
@@ -55,7 +63,24 @@ class TracedGsgp : public Gsgp {
   }
 
  private:
+  void initial_individual(Random& random, std::size_t slot, Program& out) const override {
+    given_.empty() ? Gsgp::initial_individual(random, slot, out) : append(out, given_[slot]);
+  }
+  void pooled_tree(Random& random, std::size_t place, Program& out) const override {
+    given_.empty() ? Gsgp::pooled_tree(random, place, out)
+                   : append(out, given_[population_.size() + place]);
+  }
+  const std::vector<double>& ranking() override {
+    if (!maximise_) return population_.errors();
+    negated_errors_ = population_.errors();
+    for (double& error : negated_errors_) error = std::isfinite(error) ? -error : error;
+    return negated_errors_;
+  }
+
+  bool maximise_;
+  const std::vector<Program>& given_;
   Record& record_;
+  std::vector<double> negated_errors_;
 };
 
 // Rounded to the six digits that individuals.txt holds, so that the trees load back exactly.
@@ -80,7 +105,7 @@ Model replayed_model(Replay replay, std::size_t features) {
   ModelData model;
   model.method = "gsgp";
   model.settings = Description(preset("gsgp-cpp")).json();
-  model.features = features;
+  model.encoder.width = features;
   model.expression = std::make_shared<Expression>(std::move(replay.graph));
   return make_model(std::move(model));
 }
@@ -109,13 +134,12 @@ void train(const Configuration& configuration, const std::string& train_path,
   require(test.columns == training.columns, test_path, ", line 1: there are ", test.columns,
           " inputs, but ", train_path, " has ", training.columns);
 
-  BreedingPlan plan = gsgp_plan(settings);
-  plan.maximise = configuration.maximise;
+  std::vector<Program> given;
   if (configuration.load_trees) {
     const std::string path = "individuals.txt";
-    plan.given_trees = read_individuals(Lines::from_file(path), training.columns);
-    const std::size_t wanted = settings.population_size + plan.pool_size;
-    require(plan.given_trees.size() == wanted, path, ", line ", plan.given_trees.size(),
+    given = read_individuals(Lines::from_file(path), training.columns);
+    const std::size_t wanted = settings.population_size + *settings.tree_pool;
+    require(given.size() == wanted, path, ", line ", given.size(),
             ": the trees end here, but population_size + random_tree is ", wanted);
   }
 
@@ -126,12 +150,12 @@ void train(const Configuration& configuration, const std::string& train_path,
   };
   const Data data{training.inputs(), training.target, {}, test.inputs(), test.target};
   Record record;
-  const Result result =
-      evolve(Description(settings), Problem(data, false, settings.metric), *settings.generations,
-             control, [&](const Context& context) {
-               plan.constant_pool = draw_constants(configuration, context.seed);
-               return std::make_unique<TracedGsgp>(context, settings, plan, record);
-             });
+  Problem problem(data, problem_settings(settings));
+  const Result result = evolve(
+      Description(settings), problem, *settings.generations, control, [&](const Context& context) {
+        return std::make_unique<TracedGsgp>(
+            context, configuration, draw_constants(configuration, context.seed), given, record);
+      });
 
   // Every file is safe on disk before any replaces an earlier one.
   std::list<StagedFile> outputs;

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "support/files.hpp"
-#include "trees/rows.hpp"
+#include "support/limits.hpp"
 
 namespace semgp::detail {
 

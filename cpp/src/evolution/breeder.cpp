@@ -13,13 +13,14 @@ Breeder::Breeder(const Context& context, const PopulationSettings& settings, Bre
       problem_(context.problem),
       settings_(settings),
       plan_(std::move(plan)),
-      trees_(settings, problem_.features(), plan_.constant_pool),
+      trees_(settings, problem_.features()),
       population_(problem_, context.workers, settings.population_size, plan_.with_eval_rows),
-      winner_{Lineage::make({constant(problem_.mean)}, nullptr), Buffer(population_.length()), 0},
+      winner_{Lineage::make({constant(problem_.mean)}, nullptr),
+              Buffer(population_.evaluator().wide_length()), 0},
       diagnostics_(context, settings, plan_.record_changes),
       by_rank_(settings.population_size),
       mutated_(settings.population_size) {
-  std::fill_n(winner_.vector.data(), population_.length(), problem_.mean);
+  std::fill_n(winner_.vector.data(), population_.evaluator().wide_length(), problem_.mean);
   winner_.error = problem_.train_error(winner_.vector.data());
 }
 
@@ -29,20 +30,15 @@ void Breeder::prepare() {
   for (std::size_t k = 0; k < pool_.size(); ++k) {
     context_.workers.poll(0);
     Random random(context_.seed, 0, k, Purpose::pool);
-    if (plan_.given_trees.empty()) {
-      trees_.grow(random, pool_[k]);
-    } else {
-      pool_[k] = plan_.given_trees[population_.size() + k];
-    }
+    pooled_tree(random, k, pool_[k]);
     squashed.emplace_back(pool_[k]).push_back({Op::logistic});
   }
   population_.set_pool(squashed);
 }
 
-void Breeder::initial_individual(Random& random, std::size_t slot, Program& out) const {
-  if (!plan_.given_trees.empty()) return append(out, plan_.given_trees[slot]);
+void Breeder::initial_individual(Random& random, std::size_t, Program& out) const {
   trees_.initial(random, out);
-  if (problem_.scaled) {
+  if (problem_.scaled()) {
     append(out, {constant(problem_.spread), {Op::multiply}, constant(problem_.mean), {Op::add}});
   }
 }
@@ -53,25 +49,16 @@ void Breeder::start() {
   context_.workers.for_each(size, cost, [&](std::size_t slot, auto) {
     Random random(context_.seed, 0, slot);
     initial_individual(random, slot, population_.offspring(slot));
-    population_.seal(slot);
+    population_.note_parents(slot);
   });
-  population_.advance();
-  close_generation();
+  give_birth();
 }
 
-void Breeder::step(std::size_t generation) {
+void Breeder::advance(std::size_t generation) {
   plan_offspring(generation);
   keep_elites();
   diagnostics_.record_changes(population_, mutated_, generation);
-  population_.advance();
-  close_generation();
-}
-
-const std::vector<double>& Breeder::ranking() {
-  if (!plan_.maximise) return population_.errors();
-  negated_errors_ = population_.errors();
-  for (double& error : negated_errors_) error = std::isfinite(error) ? -error : error;
-  return negated_errors_;
+  give_birth();
 }
 
 std::size_t Breeder::best() {
@@ -88,7 +75,8 @@ void Breeder::plan_offspring(std::size_t generation) {
   if (serial) population_.realise_all();
   // Recipes made on several threads and run on one would only travel between caches.
   const double cost =
-      serial ? 0 : std::min(150.0 * static_cast<double>(size), population_.generation_cost());
+      serial ? 0
+             : std::min(150.0 * static_cast<double>(size), population_.evaluator().cost_of(size));
   context_.workers.for_each(divide_up(size, kSlotsPerTask), cost, [&](std::size_t task, auto) {
     for (std::size_t slot = task * kSlotsPerTask; slot < std::min(size, (task + 1) * kSlotsPerTask);
          ++slot) {
@@ -112,7 +100,7 @@ void Breeder::plan_offspring(std::size_t generation) {
       } else {
         child.push_back(reference(nursery.select()));
       }
-      population_.seal(slot);
+      population_.note_parents(slot);
       mutated_[slot] = varied && chosen->second.kind == Variation::mutation;
     }
   });
@@ -128,26 +116,29 @@ void Breeder::keep_elites() {
   });
   for (auto elite = by_rank_.begin(); elite != end; ++elite) {
     population_.offspring(*elite).assign(1, reference(*elite));
-    population_.seal(*elite);
+    population_.note_parents(*elite);
     mutated_[*elite] = false;
   }
 }
 
-void Breeder::close_generation() {
+void Breeder::give_birth() {
+  before_birth();
+  population_.advance();
+  after_birth();
   diagnostics_.record_mdd(population_);
   const std::size_t i = best();
   if (!std::isfinite(population_.errors()[i])) return;
   if (!population_.vector(i)) population_.realise({static_cast<std::uint32_t>(i)});
-  winner_.lineage = population_.lineage(i);
+  winner_.lineage = population_.genealogy().lineage(i);
   winner_.error = population_.errors()[i];
-  std::copy_n(population_.vector(i), population_.length(), winner_.vector.data());
+  population_.evaluator().widen(population_.vector(i), winner_.vector.data());
 }
 
 void Breeder::report(History& history) {
   history["train_error"].push_back(winner_.error);
   if (problem_.eval.count > 0 && plan_.with_eval_rows) {
     history["eval_error"].push_back(
-        problem_.eval_error(winner_.vector.data() + population_.eval_offset()));
+        problem_.eval_error(winner_.vector.data() + population_.evaluator().eval_offset()));
   }
 }
 
@@ -156,39 +147,47 @@ Outcome Breeder::finish() {
   Outcome outcome{problem_.model_frame(),
                   {winner_.vector.data(), winner_.vector.data() + problem_.train.count}};
   outcome.model.expression = std::make_shared<Expression>(flatten({winner_.lineage}));
+  outcome.approximate = problem_.precision.rows_per_word > 1;
   diagnostics_.hand_over(outcome);
   return outcome;
 }
 
 void Breeder::save(Writer& writer) {
-  std::vector<LineagePtr> roots = population_.roots();
+  const std::size_t size = population_.size(), length = population_.evaluator().wide_length();
+  Genealogy& genealogy = population_.genealogy();
+  population_.realise_all();
+  std::vector<LineagePtr> roots;
+  for (std::size_t i = 0; i < size + pool_.size(); ++i)
+    roots.push_back(i < size ? genealogy.lineage(i) : genealogy.pooled(i));
   roots.push_back(winner_.lineage);
-  std::vector<std::size_t> steps;
-  write_graph(writer, flatten(roots, &steps));
-  for (const std::size_t step : steps) writer.integer(step);
-  writer.numbers(population_.errors().data(), population_.size());
-  for (std::size_t i = 0; i < population_.size(); ++i) {
-    writer.numbers(population_.vector(i), population_.length());
-  }
+  std::vector<std::size_t> places;
+  write_graph(writer, flatten(roots, &places));
+  for (const std::size_t place : places) writer.integer(place);
+  writer.numbers(population_.errors().data(), size);
+  Buffer scratch;
+  for (std::size_t i = 0; i < size; ++i) writer.numbers(population_.semantics(i, scratch), length);
   writer.number(winner_.error);
-  writer.numbers(winner_.vector.data(), population_.length());
+  writer.numbers(winner_.vector.data(), length);
   diagnostics_.save(writer);
 }
 
 void Breeder::load(Reader& reader) {
+  const std::size_t size = population_.size(), length = population_.evaluator().wide_length();
   const std::vector<LineagePtr> nodes = unflatten(read_graph(reader, problem_.features()));
-  std::vector<LineagePtr> roots(population_.size() + pool_.size() + 1);
+  std::vector<LineagePtr> roots(size + pool_.size() + 1);
   for (LineagePtr& root : roots) root = nodes[reader.index(nodes.size())];
-  std::vector<double> errors(population_.size());
-  reader.numbers(errors.data(), errors.size());
-  for (std::size_t i = 0; i < population_.size(); ++i) {
+  std::vector<double> errors(size), semantics(length);
+  reader.numbers(errors.data(), size);
+  for (std::size_t i = 0; i < size; ++i) {
     reader.expect(errors[i] >= 0 && plausible(*roots[i]), "an individual is malformed");
-    reader.numbers(population_.restored_vector(i), population_.length());
+    reader.numbers(semantics.data(), length);
+    population_.restore(i, roots[i], errors[i], semantics.data());
   }
-  population_.restore(roots, std::move(errors));
+  for (std::size_t i = size; i < size + pool_.size(); ++i)
+    population_.genealogy().set_pooled(i, roots[i]);
   winner_.lineage = roots.back();
   winner_.error = reader.finite();
-  reader.numbers(winner_.vector.data(), population_.length());
+  reader.numbers(winner_.vector.data(), length);
   diagnostics_.load(reader);
 }
 

@@ -17,15 +17,10 @@ struct BreedingPlan {
   std::size_t pool_size = 0;
   std::size_t record_changes = 0;
   bool with_eval_rows = true;
-
-  // What only GSGP-C++ asks for.
-  std::vector<Program> given_trees;  // the initial trees, then the pool
-  std::vector<double> constant_pool;
-  bool maximise = false;
 };
 
-// The step that GSGP, RVMGP, canonical GP and published SLIM share: tournaments, operators and
-// elites, on a population that starts as random trees.
+// The generation that GSGP, RVMGP, canonical GP and published SLIM share: tournaments, operators
+// and elites, on a population that starts as random trees.
 class Breeder : public Method {
  public:
   // In a scaled fit an initial individual is spread * tree + mean: this many tokens more.
@@ -35,7 +30,7 @@ class Breeder : public Method {
 
   void prepare() override;
   void start() override;
-  void step(std::size_t generation) override;
+  void advance(std::size_t generation) override;
   void report(History& history) override;
   SharedMatrix share_population() override { return population_.share(); }
   Outcome finish() override;
@@ -45,22 +40,29 @@ class Breeder : public Method {
  protected:
   struct Winner {
     LineagePtr lineage;
-    Buffer vector;
+    Buffer vector;  // in doubles, whatever the precision
     double error;
   };
 
   virtual void initial_individual(Random& random, std::size_t slot, Program& out) const;
+  virtual void pooled_tree(Random& random, std::size_t /*place*/, Program& out) const {
+    trees_.grow(random, out);
+  }
+  // Once all the offspring's recipes are written, and once they are the population.
+  virtual void before_birth() {}
+  virtual void after_birth() {}
   // Whether a saved run's individual is one that the operators could have made.
   virtual bool plausible(const Lineage&) const { return true; }
 
-  const std::vector<double>& ranking();
+  // What selection minimises.
+  virtual const std::vector<double>& ranking() { return population_.errors(); }
   std::size_t best();
 
   const Context context_;
   const Problem& problem_;
   const PopulationSettings settings_;
   const BreedingPlan plan_;
-  const TreeBuilder trees_;
+  TreeBuilder trees_;
   std::vector<Program> pool_;
   Population population_;
   Winner winner_;
@@ -68,10 +70,9 @@ class Breeder : public Method {
  private:
   void plan_offspring(std::size_t generation);
   void keep_elites();
-  void close_generation();
+  void give_birth();
 
   Diagnostics diagnostics_;
-  std::vector<double> negated_errors_;
   std::vector<std::uint32_t> by_rank_;
   std::vector<std::uint8_t> mutated_;
 };

@@ -1,5 +1,6 @@
 #include "evolution/checkpoint.hpp"
 
+#include "inputs/encoder_file.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -8,30 +9,11 @@ namespace {
 
 constexpr Format kCheckpointFormat{"SEMGPRUN", "checkpoint", 2};
 
-using Pairs = std::map<std::string, std::string>;
-
-void write_pairs(Writer& writer, const Pairs& pairs) {
-  writer.integer(pairs.size());
-  for (const auto& [name, value] : pairs) {
-    writer.string(name);
-    writer.string(value);
-  }
-}
-
-Pairs read_pairs(Reader& reader) {
-  Pairs pairs;
-  for (std::size_t count = reader.count(); count > 0; --count) {
-    std::string& value = pairs[reader.string()];
-    value = reader.string();
-  }
-  return pairs;
-}
-
 // A setting that the saved run's release lacked had what is now its default.
 void compare_settings(Reader& reader, const Description& description) {
   const std::string method = reader.string();
   require(method == description.method, "cannot resume: the saved run is of another method");
-  Pairs saved = read_pairs(reader);
+  Pairs saved = reader.pairs();
   saved.merge(description.of_defaults().values);
   for (const auto& [name, value] : saved) {
     const auto now = description.values.find(name);
@@ -56,11 +38,11 @@ void compare_hooks(const Pairs& saved, const Pairs& given) {
 }  // namespace
 
 std::string save_run(const Description& description, std::uint64_t fingerprint,
-                     const RunState& state, Method& method) {
+                     const RunState& state, const Encoder& encoder, Method& method) {
   Writer writer(kCheckpointFormat);
   writer.string(description.method);
-  write_pairs(writer, description.values);
-  write_pairs(writer, description.hooks);
+  writer.pairs(description.values);
+  writer.pairs(description.hooks);
   writer.integer(fingerprint);
   writer.string(kernels().name);
   writer.integer(state.seed);
@@ -70,6 +52,7 @@ std::string save_run(const Description& description, std::uint64_t fingerprint,
     writer.string(name);
     writer.vector(series);
   }
+  write_encoder(writer, encoder);
   method.save(writer);
   return std::move(writer).finish();
 }
@@ -94,12 +77,12 @@ auto SavedRun::naming_the_file(Action action) {
 }
 
 RunState SavedRun::open(const Description& description, std::uint64_t fingerprint,
-                        std::size_t generations) {
+                        std::size_t generations, Problem& problem) {
   return naming_the_file([&] {
     Reader& reader = reader_.emplace(kCheckpointFormat, bytes_);
     compare_settings(reader, description);
     if (reader.version() > 1) {
-      compare_hooks(read_pairs(reader), description.hooks);
+      compare_hooks(reader.pairs(), description.hooks);
     } else if (!description.hooks.empty() && control_.warn) {
       control_.warn("the saved run is too old to say whether it had this custom_operator");
     }
@@ -119,6 +102,7 @@ RunState SavedRun::open(const Description& description, std::uint64_t fingerprin
       reader.expect(series.size() == state.generation + 1, "its history has the wrong length");
     }
     reader.expect(state.history.count("train_error") == 1, "it has no history");
+    reader.version() > 1 ? problem.use_encoder(read_encoder(reader)) : problem.use_plain_scaling();
     if (saved_kernels != kernels().name && control_.warn) {
       control_.warn(text("the saved run used the ", saved_kernels, " kernels and this one uses ",
                          kernels().name, ", so it will not equal an unbroken run bit for bit"));
@@ -132,6 +116,9 @@ void SavedRun::load_into(Method& method) {
     method.load(*reader_);
     reader_->finish();
   });
+  if (!method.searches_as_in(reader_->version()) && control_.warn) {
+    control_.warn("the saved run is from an earlier release, and goes on under this one's search");
+  }
   reader_.reset();
   std::string().swap(file_);
 }

@@ -19,7 +19,7 @@ struct RunState {
 };
 
 std::string save_run(const Description& description, std::uint64_t fingerprint,
-                     const RunState& state, Method& method);
+                     const RunState& state, const Encoder& encoder, Method& method);
 
 // The run that a Control asks to resume, if any. Errors name the file.
 class SavedRun {
@@ -30,7 +30,9 @@ class SavedRun {
   explicit operator bool() const { return !bytes_.empty() || !source_.empty(); }
 
   // Throws unless the run was made with these settings, on this data, and is not past its end.
-  RunState open(const Description& description, std::uint64_t fingerprint, std::size_t generations);
+  // The problem gets the run's encoder.
+  RunState open(const Description& description, std::uint64_t fingerprint, std::size_t generations,
+                Problem& problem);
   void load_into(Method& method);
 
  private:

@@ -36,8 +36,8 @@ std::string to_json(const std::optional<Value>& value) {
 }  // namespace
 
 Description::Description(const Settings& settings) : method(method_names()[settings.index()]) {
-  const auto add = [this](const char* name, const auto& value) { values[name] = to_json(value); };
-  std::visit([&](const auto& chosen) { for_each_field(chosen, add); }, settings);
+  for_each_setting(settings,
+                   [this](auto setting) { values[setting.name] = to_json(setting.value); });
   if (const auto* gsgp = std::get_if<GsgpSettings>(&settings); gsgp && gsgp->custom_operator) {
     hooks["custom_operator"] = gsgp->custom_operator_name;
   }
@@ -54,3 +54,12 @@ std::string Description::json() const {
 }
 
 }  // namespace semgp::detail
+
+semgp::Settings semgp::default_settings(const std::string& method) {
+  const Settings all[] = {GsgpSettings{}, RvmSettings{},     GpSettings{},
+                          SlimSettings{}, BoostedSettings{}, KnnSettings{}};
+  for (const Settings& settings : all) {
+    if (detail::method_names()[settings.index()] == method) return settings;
+  }
+  detail::fail("there is no method '", method, "'");
+}

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evolution/tallies.hpp"
+#include "support/arrays.hpp"
 #include "support/memory.hpp"
 
 namespace semgp::detail {
@@ -21,10 +23,11 @@ void Diagnostics::record_mdd(Population& population) {
   if (!with_mdd_) return;
   const std::size_t rows = context_.problem.train.count;
   Buffer counts(rows);
-  population.tally(kernels().tally_at_least, counts.data());
-  for (std::size_t row = 0; row < rows; ++row) {
-    mdd_.push_back(std::abs(counts[row] / static_cast<double>(population.size()) - 0.5));
-  }
+  const Problem& problem = context_.problem;
+  tally(population, problem.precision.tally_at_least, problem, context_.workers, counts.data());
+  mdd_.resize(mdd_.size() + rows);
+  array_of(&mdd_[mdd_.size() - rows], rows) =
+      (array_of(counts.data(), rows) / static_cast<double>(population.size()) - 0.5).abs();
 }
 
 void Diagnostics::record_changes(Population& population, const std::vector<std::uint8_t>& mutated,

@@ -8,7 +8,7 @@ namespace semgp::detail {
 namespace {
 
 // Long enough to spread the cost of decoding, short enough for a tree's scratch to stay in cache.
-constexpr std::size_t kBlockRows = 1024;
+constexpr std::size_t kBlockWords = 1024;
 constexpr std::size_t kTasksPerThread = 16;
 constexpr std::size_t kMostJobsPerTask = 256;
 constexpr std::size_t kLongProgram = 1000;  // tokens that are worth a look at the clock
@@ -25,94 +25,141 @@ void prefetch_after(const std::vector<Evaluator::Job>& jobs, std::size_t j) {
 }  // namespace
 
 Evaluator::Evaluator(const Problem& problem, const Workers& workers, bool with_eval_rows)
-    : problem_(problem), workers_(workers) {
+    : problem_(problem),
+      workers_(workers),
+      kernels_(problem.precision),
+      loss_(problem.objective->kernel(kernels_)),
+      target_(problem.target.data()),
+      weights_(problem.weights()),
+      eval_rows_(with_eval_rows ? problem.eval.count : 0) {
   add_blocks(problem.train);
   train_blocks_ = blocks_.size();
+  if (kernels_.rows_per_word > 1) {
+    for (const auto& [values, storage] :
+         {std::pair{&target_, &narrow_target_}, {&weights_, &narrow_weights_}}) {
+      if (!*values) continue;
+      *storage = Buffer(length_);
+      kernels_.narrow(*values, storage->data(), problem.rows);
+      *values = storage->data();
+    }
+  }
   if (with_eval_rows) add_blocks(problem.eval);
 
   std::size_t longest = 0;
   for (const Block& block : blocks_) longest = std::max(longest, block.size);
-  const bool all_fit = length_ * problem.features() * InputBlock::kForms * sizeof(double) <=
-                       InputBlock::kBudgetBytes;
+  const bool all_fit =
+      length_ * problem.features() * InputBlock::kForms * sizeof(Word) <= InputBlock::kBudgetBytes;
   for (std::size_t thread = 0; thread < workers.threads(); ++thread) {
-    workspaces_.push_back(
-        {Interpreter(longest), std::vector<InputBlock>(all_fit ? blocks_.size() : 1)});
+    Workspace& workspace = workspaces_.emplace_back(Workspace{Interpreter(longest, kernels_), {}});
+    while (workspace.inputs.size() < (all_fit ? blocks_.size() : 1))
+      workspace.inputs.emplace_back(kernels_);
   }
 }
 
 void Evaluator::add_blocks(const Rows& rows) {
   if (rows.count == 0) return;
-  const std::size_t size = padded(divide_up(rows.count, divide_up(rows.count, kBlockRows)));
+  const std::size_t per_word = kernels_.rows_per_word;
+  const std::size_t blocks = divide_up(rows.count, kBlockWords * per_word);
+  const std::size_t size = words_for(kernels_, divide_up(rows.count, blocks)) * per_word;
   for (std::size_t first = 0; first < rows.count; first += size) {
-    blocks_.push_back({&rows, first, std::min(size, rows.count - first), length_ + first});
+    blocks_.push_back(
+        {&rows, first, std::min(size, rows.count - first), length_ + first / per_word});
   }
-  length_ += padded(rows.count);
+  length_ += words_for(kernels_, rows.count);
 }
 
-double Evaluator::run_block(Workspace& workspace, std::size_t b, const Job& job,
-                            const double* const* references) {
+void Evaluator::widen(const Word* vector, double* out) const {
+  kernels_.widen(vector, out, eval_offset());
+  kernels_.widen(vector + words_for(kernels_, problem_.rows), out + eval_offset(),
+                 padded(eval_rows_));
+}
+
+void Evaluator::narrow(const double* values, Word* out) const {
+  kernels_.narrow(values, out, problem_.rows);
+  kernels_.narrow(values + eval_offset(), out + words_for(kernels_, problem_.rows), eval_rows_);
+}
+
+double Evaluator::run_block(std::size_t thread, std::size_t b, const Job& job,
+                            const Word* const* references) {
+  if (job.program->size() > kLongProgram) workers_.poll(thread);
   const Block& block = blocks_[b];
-  InputBlock& inputs = workspace.inputs[can_sift() ? b : 0];
+  Workspace& workspace = workspaces_[thread];
+  InputBlock& inputs = workspace.inputs[holds_all_inputs() ? b : 0];
   inputs.move_to(*block.rows, block.first, block.size);
-  const double* target =
-      b < train_blocks_ && job.error ? &problem_.target.data()[block.first] : nullptr;
-  const bool plain = problem_.metric == Metric::rmse && !problem_.weighted;
+  const Word* target = b < train_blocks_ && job.error ? target_ + block.offset : nullptr;
+  const bool fused = loss_ == kernels_.squared_error && !weights_;
   const Token* tokens = job.program->data();
-  double* out = job.out + block.offset;
+  Word* out = job.out + block.offset;
   const double squares =
       workspace.interpreter.run(tokens, tokens + job.program->size(), inputs, references,
-                                block.offset, out, plain ? target : nullptr);
-  if (plain || !target) return squares;
-  return problem_.loss()(
-      out, target, problem_.weighted ? problem_.weights() + block.first : nullptr, block.size);
+                                block.offset, out, fused ? target : nullptr);
+  if (fused || !target) return squares;
+  return loss_(out, target, weights_ ? weights_ + block.offset : nullptr, block.size);
 }
 
-void Evaluator::sift(std::vector<Job>& jobs, const double* const* references, double threshold,
-                     std::vector<double*>& free, double* sides) {
-  const Kernels& k = kernels();
-  const std::size_t rows = problem_.train.count;
+void Evaluator::report_errors(const std::vector<Job>& jobs) {
+  if (!jobs[0].error) return;  // all want one, or none does
+  losses_.resize(jobs.size());
+  for (std::size_t j = 0; j < jobs.size(); ++j) losses_[j] = jobs[j].loss;
+  problem_.reducer.sum(losses_.data(), jobs.size());
+  for (std::size_t j = 0; j < jobs.size(); ++j)
+    *jobs[j].error = problem_.error_from(losses_[j], problem_.all_rows);
+}
+
+// The counts are whole numbers, so their order doesn't matter.
+void Evaluator::add_up_sides(double* sides) {
+  const std::size_t words = words_for(kernels_, problem_.rows);
+  Word* total = workspaces_[0].sides.data();
+  for (std::size_t thread = 1; thread < workspaces_.size(); ++thread) {
+    const Operand both[] = {{total, 1}, {workspaces_[thread].sides.data(), 1}};
+    kernels_.primitives[code_of(Op::add)](both, total, words);
+  }
+  kernels_.widen(total, sides, eval_offset());
+}
+
+void Evaluator::run_keeping_best(std::vector<Job>& jobs, const Word* const* references,
+                                 double threshold, std::vector<Word*>& free, double* sides) {
+  const std::size_t rows = problem_.rows;
   for (Workspace& workspace : workspaces_) {
     workspace.spare = free.back();
     free.pop_back();
-    if (sides) workspace.sides = Buffer::zeros(rows);
+    if (sides) workspace.sides = Buffer::zeros(words_for(kernels_, rows));
   }
   std::atomic<std::size_t> taken{0};
   const std::size_t batch =
       std::min(kMostJobsPerTask, divide_up(jobs.size(), kTasksPerThread * workers_.threads()));
-  workers_.for_each(
-      divide_up(jobs.size(), batch), cost_of(jobs.size()),
-      [&](std::size_t task, std::size_t thread) {
-        Workspace& workspace = workspaces_[thread];
-        for (std::size_t j = task * batch; j < std::min((task + 1) * batch, jobs.size()); ++j) {
-          Job& job = jobs[j];
-          prefetch_after(jobs, j);
-          if (job.program->size() > kLongProgram) workers_.poll(thread);
-          job.out = workspace.spare;
-          double total = 0;
-          for (std::size_t b = 0; b < train_blocks_; ++b)
-            total += run_block(workspace, b, job, references);
-          job.result = problem_.error_from(total, static_cast<double>(rows));
-          if (sides) k.tally_sides(job.out, problem_.target.data(), workspace.sides.data(), rows);
-          const std::size_t place = job.result <= threshold ? ++taken : free.size() + 1;
-          if (place > free.size()) {
-            job.out = nullptr;
-            continue;
-          }
-          for (std::size_t b = train_blocks_; b < blocks_.size(); ++b)
-            run_block(workspace, b, job, references);
-          workspace.spare = free[free.size() - place];
-        }
-      });
+  workers_.for_each(divide_up(jobs.size(), batch), cost_of(jobs.size()),
+                    [&](std::size_t task, std::size_t thread) {
+                      Workspace& workspace = workspaces_[thread];
+                      for (std::size_t j = task * batch;
+                           j < std::min((task + 1) * batch, jobs.size()); ++j) {
+                        Job& job = jobs[j];
+                        prefetch_after(jobs, j);
+                        job.out = workspace.spare;
+                        job.loss = 0;
+                        for (std::size_t b = 0; b < train_blocks_; ++b)
+                          job.loss += run_block(thread, b, job, references);
+                        if (sides)
+                          kernels_.tally_sides(job.out, target_, workspace.sides.data(), rows);
+                        const bool promising =
+                            problem_.error_from(job.loss, static_cast<double>(rows)) <= threshold;
+                        const std::size_t place = promising ? ++taken : free.size() + 1;
+                        if (place > free.size()) {
+                          job.out = nullptr;
+                          continue;
+                        }
+                        for (std::size_t b = train_blocks_; b < blocks_.size(); ++b)
+                          run_block(thread, b, job, references);
+                        workspace.spare = free[free.size() - place];
+                      }
+                    });
   free.resize(free.size() - std::min<std::size_t>(taken, free.size()));
-  if (sides) std::fill_n(sides, padded(rows), 0.0);
-  for (const Workspace& workspace : workspaces_) {
-    free.push_back(workspace.spare);
-    if (sides) k.add_scaled(workspace.sides.data(), 1, sides, rows);  // whole numbers, so exact
-  }
-  for (const Job& job : jobs) *job.error = job.result;
+  for (const Workspace& workspace : workspaces_) free.push_back(workspace.spare);
+  if (sides) add_up_sides(sides);
+  report_errors(jobs);
 }
 
-void Evaluator::run(const std::vector<Job>& jobs, const double* const* references) {
+void Evaluator::run(std::vector<Job>& jobs, const Word* const* references, double weight) {
   if (jobs.empty()) return;
   // A task is some of the jobs on one block: few rows are split by job, and many by row.
   const std::size_t wanted = workers_.threads() == 1 ? 1 : kTasksPerThread * workers_.threads();
@@ -121,23 +168,22 @@ void Evaluator::run(const std::vector<Job>& jobs, const double* const* reference
   const std::size_t batches = divide_up(jobs.size(), batch);
   losses_.resize(jobs.size() * train_blocks_);
 
-  workers_.for_each(
-      batches * blocks_.size(), cost_of(jobs.size()), [&](std::size_t task, std::size_t thread) {
-        const std::size_t b = task / batches, first_job = task % batches * batch;
-        for (std::size_t j = first_job; j < std::min(first_job + batch, jobs.size()); ++j) {
-          prefetch_after(jobs, j);
-          if (jobs[j].program->size() > kLongProgram) workers_.poll(thread);
-          const double loss = run_block(workspaces_[thread], b, jobs[j], references);
-          if (b < train_blocks_) losses_[b * jobs.size() + j] = loss;
-        }
-      });
+  workers_.for_each(batches * blocks_.size(), weight * cost_of(jobs.size()),
+                    [&](std::size_t task, std::size_t thread) {
+                      const std::size_t b = task / batches, first_job = task % batches * batch;
+                      for (std::size_t j = first_job; j < std::min(first_job + batch, jobs.size());
+                           ++j) {
+                        prefetch_after(jobs, j);
+                        const double loss = run_block(thread, b, jobs[j], references);
+                        if (b < train_blocks_) losses_[b * jobs.size() + j] = loss;
+                      }
+                    });
 
   for (std::size_t j = 0; j < jobs.size(); ++j) {
-    if (!jobs[j].error) continue;
-    double total = 0;
-    for (std::size_t b = 0; b < train_blocks_; ++b) total += losses_[b * jobs.size() + j];
-    *jobs[j].error = problem_.error_from(total, static_cast<double>(problem_.train.count));
+    jobs[j].loss = 0;
+    for (std::size_t b = 0; b < train_blocks_; ++b) jobs[j].loss += losses_[b * jobs.size() + j];
   }
+  report_errors(jobs);
 }
 
 }  // namespace semgp::detail

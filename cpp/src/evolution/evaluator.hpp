@@ -3,41 +3,48 @@
 #include <cstddef>
 #include <vector>
 
-#include "evolution/problem.hpp"
+#include "problem/problem.hpp"
 #include "support/workers.hpp"
 #include "trees/interpreter.hpp"
 
 namespace semgp::detail {
 
-// Runs many programs over a problem's rows, in parallel. A semantic vector holds the training
-// rows and then, if they ride along, the eval rows. Errors are summed over fixed blocks in order,
-// so they don't depend on the threads.
+// Runs many programs over a problem's rows, in parallel and in its precision. A semantic vector
+// holds the training rows and then, if they ride along, the eval rows. Losses are summed over fixed
+// blocks in order, so they don't depend on the threads.
 class Evaluator {
  public:
   struct Job {
     const Program* program;
-    double* out;
+    Word* out;
     double* error = nullptr;
-    double result = 0;  // sift's scratch: threads that wrote the errors would share cache lines
+    double loss = 0;  // scratch: threads that wrote the errors would share cache lines
   };
 
   Evaluator(const Problem& problem, const Workers& workers, bool with_eval_rows);
 
-  std::size_t length() const { return length_; }
-  std::size_t eval_offset() const { return padded(problem_.train.count); }
+  std::size_t length() const { return length_; }  // of a vector, in words
+  const Word* target() const { return target_; }
+
+  // The same vector in doubles: each part is padded, and the eval rows start at eval_offset.
+  std::size_t eval_offset() const { return padded(problem_.rows); }
+  std::size_t wide_length() const { return eval_offset() + padded(eval_rows_); }
+  void widen(const Word* vector, double* out) const;
+  void narrow(const double* values, Word* out) const;
 
   // Roughly, in nanoseconds.
   double cost_of(std::size_t jobs) const { return 0.6 * static_cast<double>(jobs * length_); }
 
-  void run(const std::vector<Job>& jobs, const double* const* references);
+  // `weight` is the cost of a program, in offspring.
+  void run(std::vector<Job>& jobs, const Word* const* references, double weight = 1);
 
-  // Whether sift can be used: every thread must be able to hold all the inputs.
-  bool can_sift() const { return workspaces_[0].inputs.size() == blocks_.size(); }
+  // Whether run_keeping_best can be used: every thread must be able to hold all the inputs.
+  bool holds_all_inputs() const { return workspaces_[0].inputs.size() == blocks_.size(); }
   // Finds each job's error, but keeps its vector only if that is at most `threshold` and `free`
   // has one to give. The others are written to one vector that stays in cache, and `out` is null.
-  // If `sides` isn't null, it gets Kernels::tally_sides over all the jobs.
-  void sift(std::vector<Job>& jobs, const double* const* references, double threshold,
-            std::vector<double*>& free, double* sides);
+  // If `sides` isn't null, it gets VectorKernels::tally_sides over all the jobs.
+  void run_keeping_best(std::vector<Job>& jobs, const Word* const* references, double threshold,
+                        std::vector<Word*>& free, double* sides);
 
  private:
   struct Block {
@@ -47,19 +54,25 @@ class Evaluator {
   struct alignas(kLineBytes) Workspace {
     Interpreter interpreter;
     std::vector<InputBlock> inputs;  // one for each block if they all fit the budget, or else one
-    double* spare = nullptr;
+    Word* spare = nullptr;
     Buffer sides = {};
   };
 
   void add_blocks(const Rows& rows);
   // Returns the block's loss, if the job wants an error.
-  double run_block(Workspace& workspace, std::size_t b, const Job& job,
-                   const double* const* references);
+  double run_block(std::size_t thread, std::size_t b, const Job& job,
+                   const Word* const* references);
+  void report_errors(const std::vector<Job>& jobs);
+  void add_up_sides(double* sides);
 
   const Problem& problem_;
   const Workers& workers_;
+  const VectorKernels& kernels_;
+  const VectorKernels::Loss loss_;
+  Buffer narrow_target_, narrow_weights_;  // in single precision
+  const Word *target_, *weights_;
   std::vector<Block> blocks_;
-  std::size_t train_blocks_ = 0, length_ = 0;
+  std::size_t eval_rows_, train_blocks_ = 0, length_ = 0;
   std::vector<Workspace> workspaces_;
   std::vector<double> losses_;
 };

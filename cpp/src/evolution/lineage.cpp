@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/expression.hpp"
+#include "trees/graph.hpp"
 
 namespace semgp::detail {
 
@@ -67,7 +67,7 @@ void LineageRecycler::release(LineagePtr& node) {
   node = nullptr;
 }
 
-Graph flatten(const std::vector<LineagePtr>& roots, std::vector<std::size_t>* steps) {
+Graph flatten(const std::vector<LineagePtr>& roots, std::vector<std::size_t>* places) {
   std::vector<std::pair<std::size_t, const Lineage*>> nodes;
   std::size_t tokens = 0;
   const auto visit = [&](const LineagePtr& node) {
@@ -93,8 +93,8 @@ Graph flatten(const std::vector<LineagePtr>& roots, std::vector<std::size_t>* st
     node->mark = graph.ends.size();
     graph.ends.push_back(graph.tokens.size());
   }
-  if (steps) {
-    for (const LineagePtr& root : roots) steps->push_back(root->mark);
+  if (places) {
+    for (const LineagePtr& root : roots) places->push_back(root->mark);
   }
   for (const auto& [height, node] : nodes) node->mark = 0;
   return graph;
@@ -102,10 +102,9 @@ Graph flatten(const std::vector<LineagePtr>& roots, std::vector<std::size_t>* st
 
 std::vector<LineagePtr> unflatten(const Graph& graph) {
   std::vector<LineagePtr> nodes;
-  for (std::size_t step = 0; step < graph.ends.size(); ++step) {
-    const Token* tokens = graph.tokens.data();
-    Program program(tokens + step_start(graph, step), tokens + graph.ends[step]);
-    nodes.push_back(Lineage::make(program, nodes.data()));
+  for (std::size_t i = 0; i < graph.ends.size(); ++i) {
+    const auto [first, last] = statement(graph, i);
+    nodes.push_back(Lineage::make(Program(first, last), nodes.data()));
   }
   return nodes;
 }

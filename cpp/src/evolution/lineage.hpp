@@ -34,10 +34,10 @@ class LineageRecycler {
   std::deque<LineagePtr> dead_;
 };
 
-// The roots and their ancestors, oldest first. `steps` receives the step of each root.
-Graph flatten(const std::vector<LineagePtr>& roots, std::vector<std::size_t>* steps = nullptr);
+// The roots and their ancestors, oldest first. `places` receives the statement of each root.
+Graph flatten(const std::vector<LineagePtr>& roots, std::vector<std::size_t>* places = nullptr);
 
-// The reverse: a node for each step.
+// The reverse: a node for each statement.
 std::vector<LineagePtr> unflatten(const Graph& graph);
 
 }  // namespace semgp::detail

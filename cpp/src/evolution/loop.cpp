@@ -13,7 +13,7 @@ namespace {
 
 class Run {
  public:
-  Run(const Description& description, const Problem& problem, std::size_t generations,
+  Run(const Description& description, Problem& problem, std::size_t generations,
       const Control& control)
       : description_(description),
         problem_(problem),
@@ -26,7 +26,7 @@ class Run {
     bool whole = true;
     try {
       for (bool stop = begin(make_method); !stop && !finished(); stop = after_generation()) {
-        method_->step(state_.generation + 1);
+        method_->advance(state_.generation + 1);
         ++state_.generation;
       }
     } catch (const StopFit&) {
@@ -49,7 +49,7 @@ class Run {
       fingerprint_ = problem_.fingerprint();
     }
     if (saved) {
-      state_ = saved.open(description_, fingerprint_, generations_);
+      state_ = saved.open(description_, fingerprint_, generations_, problem_);
     } else {
       state_.seed = control_.seed ? *control_.seed : std::random_device{}();
     }
@@ -86,7 +86,9 @@ class Run {
     return now;
   }
 
-  std::string save() { return save_run(description_, fingerprint_, state_, *method_); }
+  std::string save() {
+    return save_run(description_, fingerprint_, state_, problem_.encoder, *method_);
+  }
 
   // Once there is a checkpoint, a full disk costs the protection but not the fit.
   void write_checkpoint() {
@@ -105,6 +107,21 @@ class Run {
     next_checkpoint_ = watch_.seconds() + control_.checkpoint_every;
   }
 
+  // The last errors, and the semantics, become those of the model itself.
+  void measure(Outcome& outcome) {
+    const auto scores_on = [&](const Rows& rows) {
+      Buffer scores = Buffer::zeros(rows.count);
+      outcome.model.expression->evaluate(rows, workers_, scores.data());
+      return scores;
+    };
+    const Buffer scores = scores_on(problem_.train);
+    outcome.semantics.assign(scores.data(), scores.data() + problem_.rows);
+    state_.history.at("train_error").back() = problem_.train_error(scores.data());
+    if (problem_.eval.count == 0) return;
+    state_.history["eval_error"].resize(state_.generation + 1);
+    state_.history["eval_error"].back() = problem_.eval_error(scores_on(problem_.eval).data());
+  }
+
   Result collect() {
     watch_.armed = false;
     Description described = description_;
@@ -116,15 +133,21 @@ class Run {
     };
 
     Outcome outcome = method_->finish();
+    if (outcome.approximate) measure(outcome);
+    outcome.model.summary.train_error = state_.history.at("train_error").back();
+    if (const auto found = state_.history.find("validation_error"); found != state_.history.end()) {
+      outcome.model.summary.validation_error = found->second.back();
+    }
     Result result{
         label(outcome.model),   std::move(outcome.semantics),        std::move(state_.history),
         std::move(outcome.mdd), std::move(outcome.mutation_changes), problem_.train.count};
     for (Outcome::Point& point : outcome.front) {
+      point.model.summary.train_error = point.train_error;
       result.front.push_back({label(point.model), point.train_error});
     }
     if (!problem_.kept.empty()) {
       // Rows of weight 0 were never evolved, so the model speaks for them.
-      std::vector<double> all = result.model.predict(problem_.data.inputs, control_.threads);
+      std::vector<double> all = result.model.predict(problem_.train.matrix, control_.threads);
       for (std::size_t i = 0; i < problem_.kept.size(); ++i) {
         all[problem_.kept[i]] = result.semantics[i];
       }
@@ -134,7 +157,7 @@ class Run {
   }
 
   const Description& description_;
-  const Problem& problem_;
+  Problem& problem_;
   const std::size_t generations_;
   const Control& control_;
   Watch watch_;
@@ -149,7 +172,7 @@ class Run {
 
 }  // namespace
 
-Result evolve(const Description& description, const Problem& problem, std::size_t generations,
+Result evolve(const Description& description, Problem& problem, std::size_t generations,
               const Control& control, const MethodFactory& make_method) {
   require(control.max_time.value_or(1) > 0, "max_time must be positive");
   require(control.checkpoint_every >= 0, "checkpoint_every must not be negative");

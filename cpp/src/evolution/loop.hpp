@@ -12,7 +12,7 @@ namespace semgp::detail {
 using MethodFactory = std::function<std::unique_ptr<Method>(const Context&)>;
 
 // The one generation loop. It owns seeds, threads, history, callbacks, time and checkpoints.
-Result evolve(const Description& description, const Problem& problem, std::size_t generations,
+Result evolve(const Description& description, Problem& problem, std::size_t generations,
               const Control& control, const MethodFactory& make_method);
 
 }  // namespace semgp::detail

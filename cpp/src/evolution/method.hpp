@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "evolution/problem.hpp"
+#include "problem/problem.hpp"
 #include "semgp/fit.hpp"
 #include "support/bytes.hpp"
 #include "support/workers.hpp"
@@ -34,10 +34,11 @@ struct Outcome {
   std::vector<double> semantics;
   std::vector<double> mdd = {}, mutation_changes = {};
   std::vector<Point> front = {};
+  bool approximate = false;  // the search's arithmetic was not the model's, so measure the model
 };
 
-// A step from one population to the next, a stop rule and a final model.
-// StopFit may cut prepare, start or step short: report and finish must then still describe the
+// The way from one population to the next, a stop rule and a final model.
+// StopFit may cut prepare, start or advance short: report and finish must then still describe the
 // last whole generation, or the target's mean if there was none.
 class Method {
  public:
@@ -45,7 +46,7 @@ class Method {
 
   virtual void prepare() {}  // before start or load
   virtual void start() = 0;  // makes generation 0
-  virtual void step(std::size_t generation) = 0;
+  virtual void advance(std::size_t generation) = 0;
   virtual bool converged() const { return false; }
 
   virtual void report(History& history) = 0;  // appends to each series
@@ -54,6 +55,8 @@ class Method {
 
   virtual void save(Writer& writer) = 0;
   virtual void load(Reader& reader) = 0;
+  // Whether a run that was saved in this version of the format goes on as it would have then.
+  virtual bool searches_as_in(std::uint32_t /*version*/) const { return true; }
 };
 
 }  // namespace semgp::detail

@@ -2,208 +2,98 @@
 
 #include <algorithm>
 #include <numeric>
-#include <string_view>
-#include <unordered_map>
 #include <utility>
 
-#include "support/memory.hpp"
-
 namespace semgp::detail {
-namespace {
-
-// A copy has its parent's lineage. So has a random-vector mutant, whose history is all in its
-// semantics: that is why such a run's memory doesn't grow.
-bool inherits(const Program& recipe) {
-  return recipe.back().op == Op::reference || recipe.back().op == Op::noise;
-}
-
-// A stable counting sort of 0, 1, ... by their keys, which are at most keys.size().
-void sort_by_key(const std::vector<std::uint32_t>& keys, std::vector<std::uint32_t>& starts,
-                 std::vector<std::uint32_t>& order) {
-  starts.assign(keys.size() + 2, 0);
-  for (const std::uint32_t key : keys) ++starts[key + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (std::uint32_t i = 0; i < keys.size(); ++i) order[starts[keys[i]]++] = i;
-}
-
-}  // namespace
 
 Population::Population(const Problem& problem, const Workers& workers, std::size_t size,
                        bool with_eval_rows)
     : problem_(problem),
       workers_(workers),
-      size_(size),
-      rows_(static_cast<Eigen::Index>(problem.train.count)),
       evaluator_(problem, workers, with_eval_rows),
       arena_(size, evaluator_.length()),
-      vectors_(size),
+      pool_(evaluator_, workers),
+      genealogy_(size),
+      schedule_(size),
       errors_(size),
-      recipes_(size),
-      lineages_(size),
-      sources_(size),
-      source_vectors_(size),
-      sides_(problem.train.count),
-      offspring_(size),
-      parents_(size),
-      uses_(size),
-      keys_(size),
-      ranks_(size),
-      order_(size) {}
+      vectors_(size),
+      parent_vectors_(size) {}
 
-const Program& Population::genome(std::size_t i) const {
-  if (lineages_[i]) return lineages_[i]->program;
-  return inherits(recipes_[i]) ? sources_[recipes_[i][0].index]->program : recipes_[i];
+const double* Population::semantics(std::size_t i, Buffer& scratch) const {
+  if (problem_.precision.rows_per_word == 1) return vectors_[i];
+  if (!scratch.data()) scratch = Buffer(evaluator_.wide_length());
+  evaluator_.widen(vectors_[i], scratch.data());
+  return scratch.data();
 }
 
-const LineagePtr& Population::lineage(std::size_t i) {
-  if (!lineages_[i]) {
-    lineages_[i] = inherits(recipes_[i]) ? sources_[recipes_[i][0].index]
-                                         : recycler_.make(recipes_[i], sources_.data());
+void Population::attach(std::size_t reference, const Program& tree, Word* vector) {
+  workers_.poll(0);
+  for (std::vector<Word*>* vectors : {&vectors_, &parent_vectors_}) {
+    if (reference >= vectors->size()) vectors->resize(reference + 1);
+    (*vectors)[reference] = vector;
   }
-  return lineages_[i];
+  genealogy_.set_pooled(reference, Lineage::make(tree, nullptr));
 }
 
-void Population::set_pool(const std::vector<Program>& programs) {
-  pool_ = allocate(programs.size(), length(), "the tree pool");
-  jobs_.clear();
-  for (const Program& program : programs) {
-    workers_.poll(0);
-    vectors_.push_back(pool_.data() + jobs_.size() * length());
-    sources_.push_back(Lineage::make(program, nullptr));
-    jobs_.push_back({&program, vectors_.back()});
-  }
-  evaluator_.run(jobs_, nullptr);
-  // Many random trees are the same leaf, or saturate. As one vector, they stay in cache.
-  std::unordered_map<std::string_view, double*> distinct;
-  for (std::size_t k = size_; k < vectors_.size(); ++k) {
-    workers_.poll(0);
-    const std::string_view bytes(reinterpret_cast<char*>(vectors_[k]), length() * sizeof(double));
-    vectors_[k] = distinct.try_emplace(bytes, vectors_[k]).first->second;
-    source_vectors_.push_back(vectors_[k]);
-  }
+void Population::set_pool(const std::vector<Program>& trees) {
+  const std::vector<Word*> vectors = pool_.add_for_good(trees);
+  for (std::size_t k = 0; k < trees.size(); ++k) attach(size() + k, trees[k], vectors[k]);
 }
 
-void Population::seal(std::size_t i) {
-  Parents& found = parents_[i];
-  std::uint32_t count = 0;
-  for (const Token& token : offspring_[i]) {
-    found.listed[std::min(count, 2u)] = token.index;
-    count += (token.op == Op::reference) & (token.index < size_);
-  }
-  found.count = count;
+void Population::lend_to_pool(const Slots& references, const std::vector<Program>& trees) {
+  const std::vector<Word*> vectors = pool_.add(trees);
+  for (std::size_t k = 0; k < trees.size(); ++k) attach(references[k], trees[k], vectors[k]);
 }
 
-template <class Visit>
-void Population::for_each_parent(std::size_t child, Visit visit) const {
-  const Parents& parents = parents_[child];
-  if (parents.count == 1 || parents.count == 2) {
-    // A lone parent is visited twice, which spares a branch that cannot be predicted.
-    visit(parents.listed[0]);
-    visit(parents.listed[parents.count - 1]);
-  } else if (parents.count > 2) {
-    for (const Token& token : offspring_[child]) {
-      if (token.op == Op::reference && token.index < size_) visit(token.index);
-    }
-  }
-}
-
-// The children of the least used parents go first, which frees those parents' vectors early.
-// Siblings go together, while their parent is in cache.
-void Population::order_offspring() {
-  const auto last = static_cast<std::uint32_t>(size_);
-  for (std::size_t i = 0; i < size_; ++i) keys_[i] = std::min(uses_[i], last);
-  sort_by_key(keys_, starts_, order_);
-  for (std::uint32_t rank = 0; rank < size_; ++rank) ranks_[order_[rank]] = rank;
-  for (std::size_t i = 0; i < size_; ++i) {
-    keys_[i] = last;
-    for_each_parent(i, [&](auto p) { keys_[i] = std::min(keys_[i], ranks_[p]); });
-  }
-  sort_by_key(keys_, starts_, order_);
-}
-
-void Population::release(double*& vector) {
+void Population::release(Word*& vector) {
   if (vector) arena_.give_back(std::exchange(vector, nullptr));
 }
 
-void Population::realise(const std::vector<std::uint32_t>& individuals) {
+void Population::realise(const Slots& individuals) {
   jobs_.clear();
   for (const std::size_t i : individuals) {
-    if (!vectors_[i]) jobs_.push_back({&recipes_[i], vectors_[i] = arena_.take()});
+    if (!vectors_[i]) jobs_.push_back({&genealogy_.recipe(i), vectors_[i] = arena_.take()});
   }
-  evaluator_.run(jobs_, source_vectors_.data());
+  evaluator_.run(jobs_, parent_vectors_.data());
 }
 
 void Population::realise_all() {
   if (std::exchange(all_wanted_, true)) return;
-  std::iota(keys_.begin(), keys_.end(), 0);
-  realise(keys_);
-  for (std::size_t i = 0; i < size_; ++i) release(source_vectors_[i]);
-}
-
-void Population::tally(Kernels::Tally kernel, double* counts) {
-  realise_all();
-  const std::size_t rows = problem_.train.count;
-  const std::size_t strip =
-      padded(std::clamp<std::size_t>(divide_up(rows, workers_.threads()), 64, 1024));
-  const double cost = 0.2 * static_cast<double>(rows * size_);
-  workers_.for_each(divide_up(rows, strip), cost, [&](std::size_t index, auto) {
-    const std::size_t first = index * strip, count = std::min(strip, rows - first);
-    std::fill_n(counts + first, padded(count), 0.0);
-    for (std::size_t i = 0; i < size_; ++i) {
-      kernel(vectors_[i] + first, problem_.target.data() + first, counts + first, count);
-    }
-  });
-}
-
-const double* Population::sides() {
-  if (!sides_known_) tally(kernels().tally_sides, sides_.data());
-  return sides_.data();
+  Slots everyone(size());
+  std::iota(everyone.begin(), everyone.end(), 0);
+  realise(everyone);
+  for (std::size_t i = 0; i < size(); ++i) release(parent_vectors_[i]);
 }
 
 SharedMatrix Population::share() {
   realise_all();
-  return arena_.share(vectors_.data(), static_cast<std::size_t>(rows_));
+  const std::size_t rows = problem_.rows;
+  if (problem_.precision.rows_per_word == 1) return arena_.share(vectors_.data(), rows);
+  const auto copy = std::make_shared<std::vector<double>>(size() * rows);
+  for (std::size_t i = 0; i < size(); ++i)
+    problem_.precision.widen(vectors_[i], copy->data() + i * rows, rows);
+  return {MatrixView::row_major(copy->data(), size(), rows), copy};
 }
 
-// The selected individuals become the sources of the next generation, and the rest go.
+// The selected individuals become the parents of the next generation, and the rest go.
 void Population::retire_unselected() {
-  std::fill(uses_.begin(), uses_.end(), 0);
-  for (std::size_t i = 0; i < size_; ++i) for_each_parent(i, [&](auto p) { ++uses_[p]; });
-  // Whether an individual was selected cannot be predicted, so list both kinds without branching.
-  std::size_t chosen = 0, passed = 0;
-  selected_.resize(size_);
-  for (std::uint32_t i = 0; i < size_; ++i) {
-    selected_[chosen] = order_[passed] = i;
-    chosen += uses_[i] > 0;
-    passed += uses_[i] == 0;
-  }
-  selected_.resize(chosen);
-  for (std::size_t k = 0; k < passed; ++k) release(vectors_[order_[k]]);
-  for (std::size_t k = 0; k < chosen; ++k) {
-    if (k + 4 < chosen) __builtin_prefetch(recipes_[selected_[k + 4]].data());
-    lineage(selected_[k]);
-  }
-  realise(selected_);
-  for (const std::size_t i : sources_in_use_) {
-    release(source_vectors_[i]);
-    recycler_.release(sources_[i]);
-  }
-  for (const std::size_t i : selected_) sources_[i] = std::move(lineages_[i]);
-  for (std::size_t k = 0; k < passed; ++k) {
-    if (lineages_[order_[k]]) recycler_.release(lineages_[order_[k]]);
-  }
-  sources_in_use_ = selected_;
-  source_vectors_.swap(vectors_);
+  const Slots grandparents = schedule_.selected;
+  schedule_.plan();
+  for (const std::size_t i : schedule_.unselected) release(vectors_[i]);
+  realise(schedule_.selected);
+  genealogy_.keep_parents(schedule_);
+  for (const std::size_t i : grandparents) release(parent_vectors_[i]);
+  parent_vectors_.swap(vectors_);
 }
 
 // The error that most of these parents were within, moved on by a generation's progress.
 // It decides only what is stored, never a result.
 double Population::storing_threshold() {
   parent_errors_.clear();
-  for (const std::size_t i : selected_) parent_errors_.push_back(errors_[i]);
+  for (const std::size_t i : schedule_.selected) parent_errors_.push_back(errors_[i]);
   const auto quantile = [&](std::size_t percent) {
     const auto place =
-        parent_errors_.begin() + static_cast<std::ptrdiff_t>(selected_.size() * percent / 100);
+        parent_errors_.begin() + static_cast<std::ptrdiff_t>(parent_errors_.size() * percent / 100);
     std::nth_element(parent_errors_.begin(), place, parent_errors_.end());
     return *place;
   };
@@ -211,19 +101,29 @@ double Population::storing_threshold() {
   return quantile(80) + median - std::exchange(last_median_, median);
 }
 
+void Population::make_keeping_best(SideCounts* sides) {
+  jobs_.clear();
+  for (const std::size_t i : schedule_.order)
+    jobs_.push_back({&offspring(i), nullptr, &errors_[i]});
+  evaluator_.run_keeping_best(jobs_, parent_vectors_.data(), storing_threshold(),
+                              arena_.free_vectors(), sides ? sides->counts.data() : nullptr);
+  for (std::size_t k = 0; k < size(); ++k) vectors_[schedule_.order[k]] = jobs_[k].out;
+  if (sides) sides->known = true;
+}
+
 // Each wave goes into the vectors that no later offspring needs.
 void Population::make_in_waves() {
-  for (std::size_t done = 0; done < size_; done += jobs_.size()) {
-    const std::size_t end = done + std::clamp<std::size_t>(arena_.available(), 1, size_ - done);
+  for (std::size_t done = 0; done < size(); done += jobs_.size()) {
+    const std::size_t end = done + std::clamp<std::size_t>(arena_.available(), 1, size() - done);
     jobs_.clear();
     for (std::size_t k = done; k < end; ++k) {
-      const std::size_t i = order_[k];
-      jobs_.push_back({&offspring_[i], vectors_[i] = arena_.take(), &errors_[i]});
+      const std::size_t i = schedule_.order[k];
+      jobs_.push_back({&offspring(i), vectors_[i] = arena_.take(), &errors_[i]});
     }
-    evaluator_.run(jobs_, source_vectors_.data());
+    evaluator_.run(jobs_, parent_vectors_.data());
     for (std::size_t k = done; k < end; ++k) {
-      for_each_parent(order_[k], [&](auto p) {
-        if (--uses_[p] == 0) release(source_vectors_[p]);
+      schedule_.for_each_parent(schedule_.order[k], [&](auto p) {
+        if (--schedule_.uses[p] == 0) release(parent_vectors_[p]);
       });
     }
   }
@@ -232,56 +132,43 @@ void Population::make_in_waves() {
 void Population::advance() {
   arena_.reclaim(vectors_.data());
   retire_unselected();
-  order_offspring();
-  // Sifting pays when few are selected and the population is too large to stay in cache.
-  constexpr std::size_t kCacheDoubles = 1 << 17;
-  const bool sifts = !std::exchange(all_wanted_, false) && evaluator_.can_sift() &&
-                     !selected_.empty() && size_ * length() > kCacheDoubles &&
-                     2 * selected_.size() < size_ && arena_.available() > 2 * workers_.threads();
-  sides_known_ = std::exchange(sides_expected_, false) && sifts;
-  if (sifts) {
-    jobs_.clear();
-    for (const std::size_t i : order_) jobs_.push_back({&offspring_[i], nullptr, &errors_[i]});
-    evaluator_.sift(jobs_, source_vectors_.data(), storing_threshold(), arena_.free_vectors(),
-                    sides_known_ ? sides_.data() : nullptr);
-    for (std::size_t k = 0; k < size_; ++k) vectors_[order_[k]] = jobs_[k].out;
+  // Leaving offspring out pays when few are selected and the population cannot stay in cache.
+  constexpr std::size_t kCacheWords = 1 << 17;
+  const std::size_t parents = schedule_.selected.size();
+  SideCounts* sides = std::exchange(sides_, nullptr);
+  if (!std::exchange(all_wanted_, false) && evaluator_.holds_all_inputs() && parents > 0 &&
+      size() * evaluator_.length() > kCacheWords && 2 * parents < size() &&
+      arena_.available() > 2 * workers_.threads()) {
+    make_keeping_best(sides);
   } else {
     make_in_waves();
   }
-  recipes_.swap(offspring_);
+  genealogy_.take_recipes(schedule_);
 }
 
-void Population::transform(const std::vector<std::uint32_t>& chosen,
-                           const std::vector<Program>& recipes) {
-  sides_known_ = false;
+void Population::transform(const Slots& chosen, const std::vector<Program>& recipes) {
   arena_.reclaim(vectors_.data());
   jobs_.clear();
   for (std::size_t k = 0; k < chosen.size(); ++k) {
-    const std::size_t i = chosen[k];
-    lineage(i);
-    lineages_[i] = recycler_.make(recipes[k], lineages_.data());
-    jobs_.push_back({&recipes[k], vectors_[i], &errors_[i]});
+    genealogy_.replace(chosen[k], recipes[k]);
+    jobs_.push_back({&recipes[k], vectors_[chosen[k]], &errors_[chosen[k]]});
   }
   evaluator_.run(jobs_, vectors_.data());
 }
 
 std::vector<double> Population::evaluate(const Program& recipe) {
-  Buffer values(length());
-  evaluator_.run({{&recipe, values.data()}}, vectors_.data());
-  return {values.data(), values.data() + rows_};
+  Buffer vector(evaluator_.length());
+  std::vector<Evaluator::Job> job{{&recipe, vector.data()}};
+  evaluator_.run(job, vectors_.data());
+  std::vector<double> values(problem_.rows);
+  problem_.precision.widen(vector.data(), values.data(), values.size());
+  return values;
 }
 
-std::vector<LineagePtr> Population::roots() {
-  realise_all();
-  std::vector<LineagePtr> all = sources_;
-  for (std::size_t i = 0; i < size_; ++i) all[i] = lineage(i);
-  return all;
-}
-
-void Population::restore(const std::vector<LineagePtr>& roots, std::vector<double> errors) {
-  std::copy_n(roots.data() + size_, sources_.size() - size_, sources_.data() + size_);
-  std::copy_n(roots.begin(), size_, lineages_.begin());
-  errors_ = std::move(errors);
+void Population::restore(std::size_t i, LineagePtr lineage, double error, const double* semantics) {
+  genealogy_.restore(i, std::move(lineage));
+  errors_[i] = error;
+  evaluator_.narrow(semantics, vectors_[i] = arena_.take());
 }
 
 }  // namespace semgp::detail

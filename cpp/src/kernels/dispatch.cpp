@@ -3,6 +3,7 @@
 #include <string>
 
 #include "kernels/kernels.hpp"
+#include "support/buffer.hpp"
 #include "support/text.hpp"
 
 namespace semgp::detail {
@@ -29,17 +30,21 @@ const Kernels* const* supported_kernels() {
   return sets.data();
 }
 
+std::size_t words_for(const VectorKernels& precision, std::size_t rows) {
+  return padded(precision.rows_per_word == 1 ? rows : (rows + 1) / 2);
+}
+
 const Kernels& kernels() {
   static const Kernels* const chosen = [] {
     const char* pinned = std::getenv("SEMGP_KERNELS");
-    const Kernels* match = nullptr;
+    const Kernels* found = nullptr;
     std::string names;
     for (const Kernels* const* set = supported_kernels(); *set; ++set) {
-      if (!pinned || !*pinned || std::string(pinned) == (*set)->name) match = *set;
+      if (!pinned || !*pinned || std::string(pinned) == (*set)->name) found = *set;
       names += text(names.empty() ? "" : ", ", (*set)->name);
     }
-    if (!match) fail("SEMGP_KERNELS is '", pinned, "', but this processor runs only: ", names);
-    return match;
+    if (!found) fail("SEMGP_KERNELS is '", pinned, "', but this processor runs only: ", names);
+    return found;
   }();
   return *chosen;
 }

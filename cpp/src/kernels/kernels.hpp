@@ -5,12 +5,49 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "semgp/detail/token.hpp"
+
 namespace semgp::detail {
+
+// Eight bytes of a semantic vector: one row in double precision, or two in single. Only the
+// kernels look inside, so all that stores and schedules vectors serves both precisions.
+using Word = double;
 
 // A vector (stride 1) or a constant (stride 0: one cache line filled with it).
 struct Operand {
-  const double* values;
+  const Word* values;
   std::size_t stride;
+};
+
+// The arithmetic of semantic vectors in one precision. `n` counts rows.
+struct VectorKernels {
+  // `words` is a whole number of cache lines. `out` may be one of the vector operands.
+  using Elementwise = void (*)(const Operand* operands, Word* out, std::size_t words);
+  // `weights` may be null. Padding is not counted.
+  using Loss = double (*)(const Word* values, const Word* target, const Word* weights,
+                          std::size_t n);
+  using Tally = void (*)(const Word* values, const Word* target, Word* counts, std::size_t n);
+
+  std::size_t rows_per_word;
+  Elementwise primitives[kOpCount];  // a formula's v is one more operand
+  Elementwise damping;  // 1 / sqrt(1 + a^2): multiply(a, damping(b)) is aq(a, b), bit for bit
+
+  // An offspring ends in one of these. Given a target, they return squared_error of what they
+  // write, bit for bit, from the same pass.
+  // With `squash` they take the logistic of c as they go, which hides the wait for the parents.
+  double (*blend)(const Operand* abc, bool squash, Word* out, const Word* target, std::size_t n);
+  double (*nudge)(const Operand* abc, bool squash, double step, Word* out, const Word* target,
+                  std::size_t n);
+  // In double precision alone.
+  double (*noise)(Operand a, std::uint64_t seed, double step, Word* out, const Word* target,
+                  std::size_t n);
+
+  Loss squared_error, absolute_error;
+  Tally tally_sides;     // adds 1 above the target and -1 below it
+  Tally tally_at_least;  // adds 1 at or above the target
+
+  void (*narrow)(const double* values, Word* out, std::size_t n);  // pads with the last value
+  void (*widen)(const Word* values, double* out, std::size_t n);
 };
 
 // Rows that the distance kernel takes at a time, stored column by column, and queries likewise.
@@ -23,38 +60,15 @@ struct BoundScale {
   double origin, low, density;
 };
 
-// Sums over rows of h, h^2, h r and h inside, for a candidate term h and the residual r.
-struct GateSums {
-  float mass, energy, match, overlap;
+// Sums over rows of h root, h^2, h residual and h inside, for a candidate term h.
+struct TermSums {
+  float with_root, squares, with_residual, with_inside;
 };
 
 struct Kernels {
-  using Unary = void (*)(Operand a, double* out, std::size_t n);
-  using Binary = void (*)(Operand a, Operand b, double* out, std::size_t n);
-  // `weights` may be null. Padding is not counted.
-  using Loss = double (*)(const double* values, const double* target, const double* weights,
-                          std::size_t n);
-  using Tally = void (*)(const double* values, const double* target, double* counts, std::size_t n);
-
   const char* name;
+  const VectorKernels &doubles, &singles;
 
-  // The functions of programs (see Op). `out` may be one of the vector operands.
-  Binary add, subtract, multiply, divide, aq;
-  Unary logistic, tanh, bump, gate;
-  Unary damping;  // 1 / sqrt(1 + a^2): multiply(a, damping(b)) is aq(a, b), bit for bit
-  // An offspring ends in one of these. Given a target, they return squared_error of what they
-  // write, bit for bit, from the same pass.
-  // With `squash` they take the logistic of c as they go, which hides the wait for the parents.
-  double (*blend)(const Operand* abc, bool squash, double* out, const double* target,
-                  std::size_t n);
-  double (*nudge)(const Operand* abc, bool squash, double step, double* out, const double* target,
-                  std::size_t n);
-  double (*noise)(Operand a, std::uint64_t seed, double step, double* out, const double* target,
-                  std::size_t n);
-
-  Loss squared_error, absolute_error;
-  Tally tally_sides;     // adds 1 above the target and -1 below it
-  Tally tally_at_least;  // adds 1 at or above the target
   // Dispersion's bound on m for each row, (target - origin) / (value - origin), and its code:
   // twice its bucket, plus 1 for an upper bound. A row that bounds nothing gets 2 * kBoundBuckets.
   void (*bounds)(const double* values, const double* target, const double* sides, BoundScale scale,
@@ -72,14 +86,16 @@ struct Kernels {
 
   // Candidate gates are only ranked, so single precision serves. The candidate is
   // h = inside * gate(slope * (values - cut)), and `inside` is 0 in the padding.
-  GateSums (*score_gate)(const float* values, float cut, float slope, const float* inside,
-                         const float* residual, std::size_t n);
+  TermSums (*score_gate)(const float* values, float cut, float slope, const float* inside,
+                         const float* roots, const float* residual, std::size_t n);
   void (*apply_gate)(const float* values, float cut, float slope, float* inside, std::size_t n);
-  // The same sums for h = inside * (values - centre).
-  GateSums (*score_line)(const float* values, float centre, const float* inside,
+  // The same sums for h = inside * values, and for h = inside.
+  TermSums (*score_line)(const float* values, const float* inside, const float* roots,
                          const float* residual, std::size_t n);
-  // a + b, a - b or a b, for `function` 0, 1 or 2.
-  void (*combine)(int function, const float* a, const float* b, float* out, std::size_t n);
+  TermSums (*score_inside)(const float* inside, const float* roots, const float* residual,
+                           std::size_t n);
+  // `op` is add, subtract or multiply.
+  void (*combine)(Op op, const float* a, const float* b, float* out, std::size_t n);
 };
 
 // The sets that this processor can run, slowest first, up to a null pointer.
@@ -87,5 +103,8 @@ const Kernels* const* supported_kernels();
 
 // The fastest, or the one that SEMGP_KERNELS names.
 const Kernels& kernels();
+
+// The words of a vector of this many rows, padding included.
+std::size_t words_for(const VectorKernels& precision, std::size_t rows);
 
 }  // namespace semgp::detail

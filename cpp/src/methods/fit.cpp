@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "boosting/boosted.hpp"
 #include "evolution/loop.hpp"
 #include "methods/idle_settings.hpp"
 #include "methods/methods.hpp"
-#include "neighbours/kd_tree.hpp"
-#include "semgp/config.hpp"
+#include "slim/slim.hpp"
 #include "support/text.hpp"
 
 namespace semgp {
@@ -16,13 +16,33 @@ using namespace detail;
 
 namespace {
 
-Result fit_with(const KnnSettings& settings, const Data& data, const Control&) {
-  const Problem problem(data, settings.scale, Metric::rmse);
+ProblemSettings shape_of(const PopulationSettings& s, Precision precision = Precision::float64) {
+  const Loss loss = s.metric == Metric::rmse ? Loss::squared_error : Loss::absolute_error;
+  return {s.scale ? Scale::robust : Scale::none, s.missing, loss, 0.5, precision};
+}
+ProblemSettings shape_of(const GsgpSettings& s) { return shape_of(s, s.precision); }
+ProblemSettings shape_of(const GpSettings& s) { return shape_of(s, s.precision); }
+ProblemSettings shape_of(const SlimSettings& s) {
+  if (s.variant == SlimVariant::anneal) return {Scale::robust, s.missing};
+  return shape_of(s, Precision::float64);
+}
+ProblemSettings shape_of(const BoostedSettings& s) {
+  return {Scale::clipped, s.missing, s.loss, s.quantile};
+}
+ProblemSettings shape_of(const KnnSettings& s) {
+  return {s.scale ? Scale::robust : Scale::none, s.missing};
+}
+
+std::unique_ptr<Method> make_method(const SlimSettings& s, const Context& context) {
+  return (s.variant == SlimVariant::anneal ? make_annealed_slim : make_published_slim)(s, context);
+}
+
+Result fit_with(const KnnSettings& settings, Problem& problem, const Control&) {
   const Description description(settings);
-  ModelData model = neighbour_model(problem, problem.target.data(), settings.n_neighbors);
+  ModelData model = problem.neighbour_model(problem.target.data(), settings.n_neighbors);
   model.method = description.method;
   model.settings = description.json();
-  return {make_model(std::move(model)), {data.target.begin(), data.target.end()}};
+  return {make_model(std::move(model)), {problem.data.target.begin(), problem.data.target.end()}};
 }
 
 template <class S>
@@ -33,47 +53,33 @@ std::size_t generations_of(const S& settings, std::size_t rows) {
 }
 
 template <class S>
-Result fit_with(const S& settings, const Data& data, const Control& control) {
-  bool scale = true;
-  Metric metric = Metric::rmse;
-  if constexpr (std::is_base_of_v<PopulationSettings, S>) {
-    scale = settings.scale;
-    metric = settings.metric;
-  }
-  if constexpr (std::is_same_v<S, SlimSettings>) scale |= settings.variant == SlimVariant::anneal;
-  const Problem problem(data, scale, metric);
-  return evolve(Description(settings), problem, generations_of(settings, problem.train.count),
-                control, [&](const Context& context) { return make_method(settings, context); });
+Result fit_with(const S& settings, Problem& problem, const Control& control) {
+  return evolve(Description(settings), problem, generations_of(settings, problem.rows), control,
+                [&](const Context& context) { return make_method(settings, context); });
 }
 
 }  // namespace
 
+ProblemSettings detail::problem_settings(const Settings& settings) {
+  return std::visit([](const auto& chosen) { return shape_of(chosen); }, settings);
+}
+
 Result fit(const Settings& settings, const Data& data, const Control& control) {
   validate(settings);
-  if (control.warn) {
-    for (const std::string& message : idle_settings(settings, data)) control.warn(message);
-    if (control.checkpoint.empty() && control.checkpoint_every != Control().checkpoint_every) {
-      control.warn("checkpoint_every has no effect without a checkpoint");
-    }
-  }
   try {
-    return std::visit([&](const auto& chosen) { return fit_with(chosen, data, control); },
+    Problem problem(data, problem_settings(settings));
+    if (control.warn) {
+      for (const std::string& message : idle_settings(settings, data, control))
+        control.warn(message);
+      for (const std::string& message : problem.notices) control.warn(message);
+    }
+    return std::visit([&](const auto& chosen) { return fit_with(chosen, problem, control); },
                       settings);
   } catch (const std::bad_alloc&) {
     const std::size_t megabytes = divide_up(data.inputs.rows * data.inputs.columns, 125'000);
     throw OutOfMemory(text("not enough memory for the fit's lineage and working space, beside ",
                            megabytes, " MB of data"));
   }
-}
-
-std::string version() { return SEMGP_VERSION; }
-
-Config config() {
-  Config found{kernels().name, {}, allowed_threads(), KdTree::available()};
-  for (const Kernels* const* set = supported_kernels(); *set; ++set) {
-    found.available_kernels.emplace_back((*set)->name);
-  }
-  return found;
 }
 
 }  // namespace semgp

@@ -7,7 +7,7 @@ namespace semgp::detail {
 namespace {
 
 std::size_t suffix_of(const Problem& problem) {
-  return problem.scaled ? Breeder::kScalingTokens : 0;
+  return problem.scaled() ? Breeder::kScalingTokens : 0;
 }
 
 BreedingPlan plan_of(const GpSettings& s, std::size_t suffix) {

@@ -21,7 +21,7 @@ BreedingPlan gsgp_plan(const GsgpSettings& s) {
 }
 
 std::unique_ptr<Method> make_method(const GsgpSettings& settings, const Context& context) {
-  return std::make_unique<Gsgp>(context, settings, gsgp_plan(settings));
+  return std::make_unique<Gsgp>(context, settings);
 }
 
 }  // namespace semgp::detail

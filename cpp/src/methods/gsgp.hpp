@@ -9,13 +9,13 @@ BreedingPlan gsgp_plan(const GsgpSettings& settings);
 
 class Gsgp : public Breeder {
  public:
-  Gsgp(const Context& context, const GsgpSettings& settings, BreedingPlan plan)
-      : Breeder(context, settings, std::move(plan)),
+  Gsgp(const Context& context, const GsgpSettings& settings)
+      : Breeder(context, settings, gsgp_plan(settings)),
         dispersion_(context, settings.dispersion, settings.dispersion_decay) {}
 
-  void step(std::size_t generation) override {
+  void advance(std::size_t generation) override {
     dispersion_.apply(population_, generation);
-    Breeder::step(generation);
+    Breeder::advance(generation);
   }
 
  private:

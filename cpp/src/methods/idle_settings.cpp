@@ -61,8 +61,9 @@ void find(const SlimSettings& s, const Data&, Findings& found) {
               "step_mode"});
 }
 
-void find(const BoostedSettings& s, const Data&, Findings& found) {
-  if (s.early_stopping && s.population_size == 1) {
+void find(const BoostedSettings& s, const Data& data, Findings& found) {
+  found.idle(s.loss != Loss::quantile, "unless loss is quantile", {"quantile"});
+  if (s.early_stopping && s.population_size == 1 && data.order.size == 0) {
     found.messages.emplace_back("early_stopping has no effect when population_size is 1");
   }
 }
@@ -71,14 +72,24 @@ void find(const KnnSettings&, const Data&, Findings&) {}
 
 }  // namespace
 
-std::vector<std::string> idle_settings(const Settings& settings, const Data& data) {
-  return std::visit(
+std::vector<std::string> idle_settings(const Settings& settings, const Data& data,
+                                       const Control& control) {
+  std::vector<std::string> messages = std::visit(
       [&](const auto& chosen) {
         Findings found(settings, std::decay_t<decltype(chosen)>());
         find(chosen, data, found);
         return found.messages;
       },
       settings);
+  if (data.groups.size + data.order.size > 0 &&
+      !std::holds_alternative<BoostedSettings>(settings)) {
+    messages.push_back(text(data.groups.size ? "groups" : "order",
+                            " has no effect on a method that holds out no rows"));
+  }
+  if (control.checkpoint.empty() && control.checkpoint_every != Control().checkpoint_every) {
+    messages.emplace_back("checkpoint_every has no effect without a checkpoint");
+  }
+  return messages;
 }
 
 }  // namespace semgp::detail

@@ -1,4 +1,4 @@
-// Each method, from its settings.
+// The methods that are a choice of operators. SLIM and boosted GSGP have folders of their own.
 #pragma once
 
 #include <memory>
@@ -11,12 +11,8 @@ namespace semgp::detail {
 std::unique_ptr<Method> make_method(const GsgpSettings& settings, const Context& context);
 std::unique_ptr<Method> make_method(const RvmSettings& settings, const Context& context);
 std::unique_ptr<Method> make_method(const GpSettings& settings, const Context& context);
-std::unique_ptr<Method> make_method(const SlimSettings& settings, const Context& context);
-std::unique_ptr<Method> make_method(const BoostedSettings& settings, const Context& context);
 
-std::unique_ptr<Method> make_annealed_slim(const SlimSettings& settings, const Context& context);
-
-// A model of the training rows, each with one of `values`.
-ModelData neighbour_model(const Problem& problem, const double* values, std::size_t k);
+// What of the settings shapes the problem.
+ProblemSettings problem_settings(const Settings& settings);
 
 }  // namespace semgp::detail

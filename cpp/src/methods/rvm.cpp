@@ -1,9 +1,10 @@
-// RVMGP (Vanneschi et al. 2020), and the neighbour model that it shares with KNN.
+// RVMGP (Vanneschi et al. 2020).
 #include <algorithm>
 
 #include "evolution/breeder.hpp"
 #include "methods/methods.hpp"
 #include "operators/operators.hpp"
+#include "support/arrays.hpp"
 #include "support/text.hpp"
 
 namespace semgp::detail {
@@ -57,7 +58,7 @@ class Rvm : public Breeder {
   Outcome finish() override {
     Outcome outcome = Breeder::finish();
     refresh_values();
-    ModelData model = neighbour_model(problem_, values_.data(), k_);
+    ModelData model = problem_.neighbour_model(values_.data(), k_);
     if (form_ == RvmForm::offsets) model.expression = outcome.model.expression;
     outcome.model = std::move(model);
     return outcome;
@@ -82,10 +83,10 @@ class Rvm : public Breeder {
       tree.evaluate(problem_.eval, workers, tree_on_eval_.data());
     }
     tree_ = winner_.lineage;
-    for (std::size_t row = 0; row < values_.size(); ++row) {
-      const double value = winner_.vector[row] - tree_on_train_[row];
-      changed |= std::exchange(values_[row], value) != value;
-    }
+    const std::size_t n = values_.size();
+    const auto now = array_of(winner_.vector.data(), n) - array_of(tree_on_train_.data(), n);
+    changed |= (array_of(values_.data(), n) != now).any();
+    array_of(values_.data(), n) = now;
     return changed;
   }
 
@@ -108,22 +109,6 @@ class Rvm : public Breeder {
 };
 
 }  // namespace
-
-ModelData neighbour_model(const Problem& problem, const double* values, std::size_t k) {
-  const std::size_t n = problem.train.count;
-  check_neighbour_count(k, n);
-  std::vector<double> rows, weights;
-  rows.reserve(n * problem.features());
-  for (std::size_t row = 0; row < n; ++row) {
-    for (std::size_t j = 0; j < problem.features(); ++j) rows.push_back(problem.train.raw(row, j));
-  }
-  if (problem.weighted) weights.assign(problem.weights(), problem.weights() + n);
-  ModelData model = problem.model_frame();
-  model.neighbours = std::make_shared<NeighbourTable>(
-      std::move(rows), std::vector<double>(values, values + n), std::move(weights), model.scaling);
-  model.k = k;
-  return model;
-}
 
 std::unique_ptr<Method> make_method(const RvmSettings& settings, const Context& context) {
   return std::make_unique<Rvm>(context, settings);

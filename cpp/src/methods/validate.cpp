@@ -1,9 +1,9 @@
-// The limits of each setting. docs/limits.md lists them.
-#include <cmath>
+// Each setting's own limits, which settings.hpp gives, and the rules between settings.
+#include <iomanip>
 
+#include "semgp/detail/fields.hpp"
 #include "semgp/fit.hpp"
 #include "support/text.hpp"
-#include "trees/program.hpp"
 
 namespace semgp {
 
@@ -11,88 +11,78 @@ using namespace detail;
 
 namespace {
 
-constexpr std::size_t kMaxPopulation = 10'000'000;
-constexpr std::size_t kMaxGenerations = 1'000'000'000;
-constexpr std::size_t kMaxEvolvedDepth = 200;
-constexpr double kMaxStep = 1e150;
+void within(const std::string& name, double value, double low, double high) {
+  require(value >= low && value <= high, std::setprecision(15), name, " must be between ", low,
+          " and ", high, ", got ", value);
+}
 
-template <class Number, class Low, class High>
-void within(const char* name, Number value, Low low, High high) {
-  require(value >= static_cast<Number>(low) && value <= static_cast<Number>(high), name,
-          " must be between ", low, " and ", high, ", got ", value);
+template <class Value>
+void check_limits(const std::string& name, const Value& value, double low, double high) {
+  if constexpr (std::is_enum_v<Value>) {
+    require(static_cast<std::size_t>(value) < names_of(value).size(), name, " has no such value");
+  } else if (low < high) {
+    within(name, static_cast<double>(value), low, high);
+  }
+}
+
+void check_limits(const std::string& name, const std::pair<double, double>& range, double low,
+                  double high) {
+  within("the start of " + name, range.first, low, high);
+  within("the end of " + name, range.second, range.first, high);
+}
+
+template <class Value>
+void check_limits(const std::string& name, const std::vector<Value>& values, double low,
+                  double high) {
+  for (const Value& value : values) check_limits("each of " + name, value, low, high);
+}
+
+template <class Value>
+void check_limits(const std::string& name, const std::optional<Value>& value, double low,
+                  double high) {
+  if (value) check_limits(name, *value, low, high);
 }
 
 void check_rates(double crossover, double mutation) {
-  within("crossover_rate", crossover, 0, 1);
-  within("mutation_rate", mutation, 0, 1);
   require(crossover + mutation <= 1 + 1e-9,
           "crossover_rate + mutation_rate must be at most 1, got ", crossover, " + ", mutation);
 }
 
-void check_population(const PopulationSettings& s) {
-  within("population_size", s.population_size, 1, kMaxPopulation);
-  within("generations", s.generations.value_or(0), 0, kMaxGenerations);
-  within("tournament_size", s.tournament_size, 1, 100'000);
-  within("elites", s.elites, 0, s.population_size);
-  within("max_depth", s.max_depth, 0, kMaxTreeDepth);
-  within("min_depth", s.min_depth, 0, kMaxTreeDepth);
+void check(const PopulationSettings& s) {
+  check_limits("elites", s.elites, 0, static_cast<double>(s.population_size));
   require(!s.functions.empty(), "functions must name at least one function");
-  if (s.constant_range) {
-    within("the start of constant_range", s.constant_range->first, -kMaxStep, kMaxStep);
-    within("the end of constant_range", s.constant_range->second, s.constant_range->first,
-           kMaxStep);
-  }
 }
 
 void check(const GsgpSettings& s) {
-  check_population(s);
+  check(static_cast<const PopulationSettings&>(s));
   check_rates(s.crossover_rate, s.mutation_rate);
-  within("mutation_step", s.mutation_step, 0, kMaxStep);
-  within("dispersion", s.dispersion, 0, 1);
-  within("dispersion_decay", s.dispersion_decay, 0, 1e6);
-  within("tree_pool", s.tree_pool.value_or(1), 1, kMaxPopulation);
-  within("custom_rate", s.custom_rate, 0, 1);
-}
-
-void check(const RvmSettings& s) {
-  check_population(s);
-  within("mutation_step", s.mutation_step, 0, kMaxStep);
-  within("n_neighbors (k)", s.n_neighbors, 1, kMaxRows);
-  for (const std::size_t k : s.eval_neighbors) within("each of eval_neighbors", k, 1, kMaxRows);
 }
 
 void check(const GpSettings& s) {
-  check_population(s);
+  check(static_cast<const PopulationSettings&>(s));
   check_rates(s.crossover_rate, s.mutation_rate);
-  within("depth_limit", s.depth_limit, s.max_depth, kMaxEvolvedDepth);
+  require(s.depth_limit >= s.max_depth, "depth_limit must be at least max_depth, which is ",
+          s.max_depth, ", got ", s.depth_limit);
 }
 
 void check(const SlimSettings& s) {
-  check_population(s);
-  within("max_nodes", s.max_nodes.value_or(1), 1, 100'000);
-  within("chains", s.chains, 1, 1024);
-  within("size_penalty", s.size_penalty, 0, 1e6);
-  within("inflate_rate", s.inflate_rate, 0, 1);
-  within("mutation_step", s.mutation_step, 0, kMaxStep);
+  check(static_cast<const PopulationSettings&>(s));
   if (s.variant != SlimVariant::anneal) return;
   require(s.metric == Metric::rmse, "metric must be rmse when variant is anneal");
   require(!s.record_mdd, "record_mdd needs a population: choose a variant other than anneal");
 }
 
 void check(const BoostedSettings& s) {
-  within("population_size", s.population_size, 1, 1024);
-  within("generations", s.generations.value_or(0), 0, kMaxGenerations);
   require(s.learning_rate > 0, "learning_rate must be positive, got ", s.learning_rate);
-  within("learning_rate", s.learning_rate, 0, 1);
-  within("max_gates", s.max_gates, 1, 32);
-  within("candidates", s.candidates, 1, 100'000);
+  require(s.quantile > 0 && s.quantile < 1, "quantile must lie strictly between 0 and 1");
 }
 
-void check(const KnnSettings& s) { within("n_neighbors (k)", s.n_neighbors, 1, kMaxRows); }
+void check(const KnnSettings&) {}
 
 }  // namespace
 
 void validate(const Settings& settings) {
+  for_each_setting(settings, [](auto s) { check_limits(s.name, s.value, s.low, s.high); });
   std::visit([](const auto& chosen) { check(chosen); }, settings);
 }
 

@@ -1,41 +1,38 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <vector>
+#include <memory>
+#include <mutex>
 
+#include "inputs/rows.hpp"
+#include "models/row_plan.hpp"
 #include "support/workers.hpp"
-#include "trees/program.hpp"
-#include "trees/rows.hpp"
+#include "trees/graph.hpp"
 
 namespace semgp::detail {
 
-inline Graph single_step(Program program) {
-  const std::size_t size = program.size();
-  return {std::move(program), {size}};
-}
-
-inline std::size_t step_start(const Graph& graph, std::size_t step) {
-  return step == 0 ? 0 : graph.ends[step - 1];
-}
-
-// A graph, ready to run. Its value is that of its last step. A step's vector is reused once
-// nothing more refers to it, so memory follows the graph's width and not its size.
+// A graph, ready to run on blocks of rows or on one.
 class Expression {
  public:
-  explicit Expression(Graph graph);
+  explicit Expression(Graph graph) : graph_(std::move(graph)), code_(schedule(graph_)) {}
 
   const Graph& graph() const { return graph_; }
+  const RegisterCode& code() const { return code_; }
+  std::size_t outputs() const { return code_.graph.outputs.size(); }
+  // Made when it is first wanted, since it would slow every fit and many models never need it.
+  const RowPlan& row_plan() const;
+
+  // `out` gets the outputs of each row in turn.
   void evaluate(const Rows& rows, const Workers& workers, double* out) const;
 
  private:
   struct Workspace;
-  const double* run(Workspace& workspace) const;
+  void run(Workspace& workspace) const;
 
   Graph graph_;
-  Program code_;  // the tokens, with references to registers in place of steps
-  std::vector<std::uint32_t> register_of_;
-  std::size_t registers_ = 0;
+  RegisterCode code_;
+  mutable std::once_flag planned_;
+  mutable std::unique_ptr<const RowPlan> row_plan_;
 };
 
 }  // namespace semgp::detail

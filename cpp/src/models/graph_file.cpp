@@ -2,22 +2,23 @@
 
 #include <limits>
 
-#include "models/expression.hpp"
+#include "trees/formula.hpp"
+#include "trees/graph.hpp"
 
 namespace semgp::detail {
 namespace {
 
 bool has_index(Op op) { return op == Op::input || op == Op::reference; }
-bool has_value(Op op) { return op == Op::constant || op == Op::nudge; }
+bool has_value(Op op) { return op == Op::constant || has_own_number(op); }
 
 }  // namespace
 
 void write_graph(Writer& writer, const Graph& graph) {
   writer.integer(graph.ends.size());
-  for (std::size_t step = 0; step < graph.ends.size(); ++step) {
-    writer.integer(graph.ends[step] - step_start(graph, step));
-    for (std::size_t i = step_start(graph, step); i < graph.ends[step]; ++i) {
-      const Token& token = graph.tokens[i];
+  for (std::size_t i = 0; i < graph.ends.size(); ++i) {
+    const Statement tokens = statement(graph, i);
+    writer.integer(static_cast<std::size_t>(tokens.last - tokens.first));
+    for (const Token& token : tokens) {
       writer.integer(static_cast<std::uint64_t>(token.op));
       if (has_index(token.op)) writer.integer(token.index);
       if (has_value(token.op)) writer.number(token.value);
@@ -27,11 +28,10 @@ void write_graph(Writer& writer, const Graph& graph) {
 
 Graph read_graph(Reader& reader, std::size_t features) {
   Graph graph;
-  const std::size_t steps = reader.count();
-  for (std::size_t step = 0; step < steps; ++step) {
+  for (std::size_t left = reader.count(); left > 0; --left) {
     const std::size_t size = reader.index(kMaxProgramTokens + 1);
     for (std::size_t i = 0; i < size; ++i) {
-      Token token{static_cast<Op>(reader.index(static_cast<std::size_t>(Op::noise)))};
+      Token token{static_cast<Op>(reader.index(kOpCount))};
       if (has_index(token.op)) {
         token.index =
             static_cast<std::uint32_t>(reader.index(std::numeric_limits<std::uint32_t>::max()));
@@ -40,7 +40,7 @@ Graph read_graph(Reader& reader, std::size_t features) {
       graph.tokens.push_back(token);
     }
     const Token* end = graph.tokens.data() + graph.tokens.size();
-    const char* fault = defect(end - size, end, features, step);
+    const char* fault = defect(end - size, end, features, graph.ends.size());
     reader.expect(!fault, fault);
     graph.ends.push_back(graph.tokens.size());
   }
@@ -48,12 +48,12 @@ Graph read_graph(Reader& reader, std::size_t features) {
 }
 
 void write_program(Writer& writer, const Program& program) {
-  write_graph(writer, single_step(program));
+  write_graph(writer, graph_of(program));
 }
 
 Program read_program(Reader& reader, std::size_t features) {
   Graph graph = read_graph(reader, features);
-  reader.expect(graph.ends.size() == 1, "a formula has several steps");
+  reader.expect(graph.ends.size() == 1, "a formula has several statements");
   return std::move(graph.tokens);
 }
 

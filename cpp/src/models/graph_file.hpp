@@ -9,7 +9,7 @@ namespace semgp::detail {
 
 void write_graph(Writer& writer, const Graph& graph);
 
-// Every step that it returns is well formed, and refers only to the steps before it.
+// Every statement that it returns is well formed, and refers only to those before it.
 Graph read_graph(Reader& reader, std::size_t features);
 
 // The same, for one program without references.

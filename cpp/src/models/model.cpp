@@ -3,13 +3,51 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/formula_size.hpp"
+#include "models/link.hpp"
 #include "models/model_data.hpp"
+#include "models/symbolic.hpp"
 #include "support/text.hpp"
 
 namespace semgp {
 
 using namespace detail;
+
+namespace {
+
+const ColumnEncoding& column_of(const ModelData& model, std::size_t column) {
+  require(column < model.encoder.width, "there is no input ", column);
+  return model.encoder.column(column);
+}
+
+std::vector<std::size_t> used_columns(const ModelData& model) {
+  const Encoder& encoder = model.encoder;
+  std::vector<bool> read(encoder.feature_count(), model.neighbours != nullptr);
+  if (model.expression) {
+    for (const Token& token : model.expression->graph().tokens) {
+      if (token.op == Op::input) read[token.index] = true;
+    }
+  }
+  std::vector<std::size_t> used;
+  for (std::size_t j = 0; j < read.size(); ++j) {
+    if (read[j] && (!encoder.scales() || encoder.scaling.factor[j] != 0))
+      used.push_back(encoder.feature(j).column);
+  }
+  std::sort(used.begin(), used.end());
+  used.erase(std::unique(used.begin(), used.end()), used.end());
+  return used;
+}
+
+}  // namespace
+
+Model detail::make_model(ModelData data) {
+  // Profiles serve the importances, and on a wide table those of idle columns would fill the file.
+  const std::vector<std::size_t> used =
+      data.encoder.columns.empty() ? std::vector<std::size_t>() : used_columns(data);
+  for (std::size_t j = 0; j < data.encoder.columns.size(); ++j) {
+    if (!std::binary_search(used.begin(), used.end(), j)) data.encoder.columns[j].profile = {};
+  }
+  return Model(std::make_shared<const ModelData>(std::move(data)));
+}
 
 void detail::check_neighbour_count(std::size_t k, std::size_t rows) {
   require(k >= 1, "n_neighbors (k) must be at least 1");
@@ -17,25 +55,45 @@ void detail::check_neighbour_count(std::size_t k, std::size_t rows) {
           " training rows");
 }
 
-Model::Model(std::shared_ptr<const ModelData> data) : data_(std::move(data)) {}
+void detail::check_rows(const ModelData& model, const MatrixView& matrix) {
+  require(matrix.columns == model.encoder.width, "X has ", matrix.columns,
+          " features, but the model expects ", model.encoder.width);
+  check_cells(matrix, model.encoder, "X");
+}
 
-void Model::predict(const MatrixView& matrix, double* out, std::size_t threads) const {
-  require(matrix.columns == data_->features, "X has ", matrix.columns,
-          " features, but the model expects ", data_->features);
-  check_values(matrix, "X");
-  const Rows rows{matrix, &data_->scaling, matrix.rows};
+void detail::score_rows(const ModelData& model, const MatrixView& matrix, std::size_t threads,
+                        double* out) {
+  constexpr std::size_t kFewRows = 8;  // up to which one row after another is the faster way
+  const Rows rows{matrix, &model.encoder, matrix.rows};
   const Workers workers(threads);
-  if (data_->expression) {
-    data_->expression->evaluate(rows, workers, out);
-  } else {
+  if (!model.expression) {
     std::fill_n(out, rows.count, 0.0);
+  } else if (rows.count > kFewRows) {
+    model.expression->evaluate(rows, workers, out);
+  } else {
+    const RowPlan& plan = model.expression->row_plan();
+    Buffer memory = plan.make_memory();
+    for (std::size_t i = 0; i < rows.count; ++i)
+      plan.run(rows, i, memory.data(), out + i * model.outputs());
   }
-  if (const NeighbourTable* table = data_->neighbours.get()) {
+  if (const NeighbourTable* table = model.neighbours.get()) {
     const double* weights = table->weights.empty() ? nullptr : table->weights.data();
-    table->index.find(rows, data_->k, workers, [&](std::size_t row, const std::uint32_t* nearest) {
-      out[row] += neighbour_mean(table->values.data(), weights, nearest, data_->k);
+    table->index.find(rows, model.k, workers, [&](std::size_t row, const std::uint32_t* nearest) {
+      out[row] += neighbour_mean(table->values.data(), weights, nearest, model.k);
     });
   }
+}
+
+Model::Model(std::shared_ptr<const ModelData> data) : data_(std::move(data)) {}
+
+void Model::predict(const MatrixView& rows, double* out, std::size_t threads) const {
+  check_rows(*data_, rows);
+  if (data_->link == Link::identity) return score_rows(*data_, rows, threads, out);
+  const std::size_t count = data_->outputs();
+  std::vector<double> scores(rows.rows * count);
+  score_rows(*data_, rows, threads, scores.data());
+  for (std::size_t i = 0; i < rows.rows; ++i)
+    out[i] = prediction_of(data_->link, &scores[i * count], count);
 }
 
 std::vector<double> Model::predict(const MatrixView& rows, std::size_t threads) const {
@@ -46,17 +104,46 @@ std::vector<double> Model::predict(const MatrixView& rows, std::size_t threads) 
 
 double Model::predict_row(const double* row, std::ptrdiff_t stride) const {
   double out;
-  predict({row, 1, data_->features, 0, stride}, &out, 1);
+  predict({row, 1, feature_count(), 0, stride}, &out, 1);
+  return out;
+}
+
+std::vector<double> Model::predict_proba(const MatrixView& rows, std::size_t threads) const {
+  require(!classes().empty(), "the model is no classifier");
+  check_rows(*data_, rows);
+  const std::size_t count = data_->outputs();
+  std::vector<double> scores(rows.rows * count), out(rows.rows * classes().size());
+  score_rows(*data_, rows, threads, scores.data());
+  for (std::size_t i = 0; i < rows.rows; ++i) {
+    probabilities_of(data_->link, &scores[i * count], count, 1, &out[i * classes().size()]);
+  }
   return out;
 }
 
 const std::string& Model::method() const { return data_->method; }
 const std::string& Model::settings() const { return data_->settings; }
-std::size_t Model::feature_count() const { return data_->features; }
-const std::vector<std::string>& Model::feature_names() const { return data_->feature_names; }
-const Scaling& Model::scaling() const { return data_->scaling; }
+std::size_t Model::feature_count() const { return data_->encoder.width; }
+const std::vector<std::string>& Model::feature_names() const { return data_->encoder.names; }
+const std::vector<std::string>& Model::classes() const { return data_->classes; }
+const Scaling& Model::scaling() const { return data_->encoder.scaling; }
 std::size_t Model::neighbor_count() const { return data_->k; }
 std::size_t Model::node_count() const { return graph().tokens.size(); }
+std::vector<std::size_t> Model::used_features() const { return used_columns(*data_); }
+
+Column Model::column(std::size_t j) const {
+  return {column_of(*data_, j).kind, column_of(*data_, j).levels};
+}
+
+std::pair<double, double> Model::training_range(std::size_t j) const {
+  return {column_of(*data_, j).low, column_of(*data_, j).high};
+}
+
+double Model::level_code(std::size_t j, std::string_view name) const {
+  const ColumnEncoding& found = column_of(*data_, j);
+  require(found.kind == ColumnKind::text, "input ", j, " is not text");
+  return static_cast<double>(std::find(found.levels.begin(), found.levels.end(), name) -
+                             found.levels.begin());
+}
 
 const Graph& Model::graph() const {
   static const Graph none;
@@ -64,20 +151,7 @@ const Graph& Model::graph() const {
 }
 
 std::uint64_t Model::formula_size() const {
-  return detail::formula_size(graph(), !data_->scaling.centre.empty());
-}
-
-std::vector<std::size_t> Model::used_features() const {
-  std::vector<bool> read(data_->features, data_->neighbours != nullptr);
-  for (const Token& token : graph().tokens) {
-    if (token.op == Op::input) read[token.index] = true;
-  }
-  std::vector<std::size_t> used;
-  const std::vector<double>& factor = data_->scaling.factor;
-  for (std::size_t column = 0; column < read.size(); ++column) {
-    if (read[column] && (factor.empty() || factor[column] != 0)) used.push_back(column);
-  }
-  return used;
+  return detail::formula_size(graph(), data_->encoder, data_->link);
 }
 
 Model Model::with_neighbors(std::size_t k) const {

@@ -7,25 +7,31 @@
 
 #include "models/expression.hpp"
 #include "models/neighbour_table.hpp"
-#include "semgp/model.hpp"
+#include "semgp/detail/inspect.hpp"
 
 namespace semgp::detail {
 
-// A prediction is the expression's value plus the neighbours' mean. Either part may be absent.
+// user's columns --encoder--> features --expression--> scores --link--> predictions
+// The neighbours' mean is added to the score. Either it or the expression may be absent.
 struct ModelData {
+  std::size_t outputs() const { return expression ? expression->outputs() : 1; }
+
   std::string method;
   std::string settings = "{}";
-  std::size_t features = 0;
-  std::vector<std::string> feature_names;
-  Scaling scaling;
+  Encoder encoder;
   std::shared_ptr<const Expression> expression;
+  Link link = Link::identity;
+  std::vector<std::string> classes;
   std::shared_ptr<const NeighbourTable> neighbours;
   std::size_t k = 0;
+  Summary summary;
 };
 
-inline Model make_model(ModelData data) {
-  return Model(std::make_shared<const ModelData>(std::move(data)));
-}
+Model make_model(ModelData data);
+
+void check_rows(const ModelData& model, const MatrixView& matrix);
+// The scores of each row in turn. The rows must have been checked.
+void score_rows(const ModelData& model, const MatrixView& matrix, std::size_t threads, double* out);
 
 void check_neighbour_count(std::size_t k, std::size_t rows);
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "inputs/encoder_file.hpp"
 #include "models/graph_file.hpp"
 #include "models/model_data.hpp"
 #include "support/files.hpp"
@@ -16,24 +17,48 @@ namespace {
 
 constexpr Format kModelFormat{"SEMGPMOD", "model", 2};
 
-std::vector<double> read_bounded(Reader& reader, double limit) {
-  std::vector<double> values = reader.vector();
-  const auto within = [limit](double value) { return std::abs(value) <= limit; };
-  reader.expect(std::all_of(values.begin(), values.end(), within), "a number is out of range");
-  return values;
-}
-
 void read_neighbours(Reader& reader, ModelData& model) {
-  std::vector<double> rows = read_bounded(reader, kMaxMagnitude);
-  std::vector<double> values = read_bounded(reader, std::numeric_limits<double>::max());
-  std::vector<double> weights = read_bounded(reader, kMaxMagnitude);
-  reader.expect(model.k <= values.size() && rows.size() == values.size() * model.features &&
+  std::vector<double> rows = reader.vector();
+  std::vector<double> values = reader.vector_within(std::numeric_limits<double>::max());
+  std::vector<double> weights = reader.vector_within(kMaxMagnitude);
+  const std::size_t width = model.encoder.width;
+  reader.expect(model.k <= values.size() && rows.size() == values.size() * width &&
                     (weights.empty() || weights.size() == values.size()),
                 "its training rows have the wrong size");
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    reader.expect(!fault_of(model.encoder.column(i % width), rows[i]), "a number is out of range");
+  }
   reader.expect(std::all_of(weights.begin(), weights.end(), [](double w) { return w > 0; }),
                 "a weight is not positive");
   model.neighbours = std::make_shared<NeighbourTable>(std::move(rows), std::move(values),
-                                                      std::move(weights), model.scaling);
+                                                      std::move(weights), model.encoder);
+}
+
+void write_link_and_summary(Writer& writer, const ModelData& model, const Graph& graph) {
+  writer.integer(graph.outputs.size());
+  for (const std::size_t output : graph.outputs) writer.integer(output);
+  writer.integer(static_cast<std::uint64_t>(model.link));
+  writer.strings(model.classes);
+  const Summary& summary = model.summary;
+  writer.string(summary.target);
+  for (const double number : {summary.target_spread, summary.train_error, summary.validation_error})
+    writer.number(number);
+  writer.pairs(summary.notes);
+}
+
+void read_link_and_summary(Reader& reader, ModelData& model, Graph& graph) {
+  graph.outputs.resize(reader.count());
+  for (std::size_t& output : graph.outputs) output = reader.index(graph.ends.size());
+  model.link = static_cast<Link>(reader.index(4));
+  model.classes = reader.strings();
+  const std::size_t scores = std::max<std::size_t>(graph.outputs.size(), 1);
+  const std::size_t classes = model.link == Link::softmax    ? scores
+                              : model.link == Link::logistic ? 2
+                                                             : 0;
+  reader.expect(model.classes.size() == classes && (scores == 1 || model.link == Link::softmax),
+                "its link does not match its outputs");
+  model.summary = {reader.string(), reader.number(), reader.number(), reader.number(),
+                   reader.pairs()};
 }
 
 }  // namespace
@@ -42,12 +67,9 @@ std::string Model::to_bytes() const {
   Writer writer(kModelFormat);
   writer.string(data_->method);
   writer.string(data_->settings);
-  writer.integer(data_->features);
-  writer.integer(data_->feature_names.size());
-  for (const std::string& name : data_->feature_names) writer.string(name);
-  writer.vector(data_->scaling.centre);
-  writer.vector(data_->scaling.factor);
+  write_encoder(writer, data_->encoder);
   write_graph(writer, graph());
+  write_link_and_summary(writer, *data_, graph());
   writer.integer(data_->k);
   if (data_->neighbours) {
     writer.vector(data_->neighbours->rows);
@@ -62,21 +84,14 @@ Model Model::from_bytes(std::string_view bytes) {
   ModelData model;
   model.method = reader.string();
   model.settings = reader.string();
-  model.features = reader.index(kMaxFeatures + 1);
-  reader.expect(model.features > 0, "it has no inputs");
-  const std::size_t names = reader.count();
-  reader.expect(names == 0 || names == model.features, "its names do not match its inputs");
-  for (std::size_t j = 0; j < names; ++j) model.feature_names.push_back(reader.string());
-  model.scaling.centre = read_bounded(reader, kMaxMagnitude);
-  model.scaling.factor = read_bounded(reader, std::numeric_limits<double>::max());
-  const std::size_t scaled = model.scaling.centre.size();
-  reader.expect((scaled == 0 || scaled == model.features) && model.scaling.factor.size() == scaled,
-                "its scaling does not match its inputs");
-  Graph graph = read_graph(reader, model.features);
+  model.encoder = read_encoder(reader);
+  Graph graph = read_graph(reader, model.encoder.feature_count());
+  if (reader.version() > 1) read_link_and_summary(reader, model, graph);
   if (!graph.ends.empty()) model.expression = std::make_shared<Expression>(std::move(graph));
   model.k = reader.integer();
   if (model.k > 0) read_neighbours(reader, model);
   reader.expect(model.expression || model.neighbours, "it holds nothing to predict with");
+  reader.expect(!model.neighbours || model.link == Link::identity, "its neighbours have a link");
   reader.finish();
   return make_model(std::move(model));
 }

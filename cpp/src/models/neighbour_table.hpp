@@ -23,11 +23,11 @@ inline double neighbour_mean(const double* values, const double* weights, const 
 // Training rows, in the user's units, with a value for each.
 struct NeighbourTable {
   NeighbourTable(std::vector<double> row_major, std::vector<double> row_values,
-                 std::vector<double> row_weights, const Scaling& scaling)
+                 std::vector<double> row_weights, const Encoder& encoder)
       : rows(std::move(row_major)),
         values(std::move(row_values)),
         weights(std::move(row_weights)),
-        index(Rows{view(), &scaling, values.size()}) {}
+        index(Rows{view(), &encoder, values.size()}) {}
 
   MatrixView view() const {
     return MatrixView::row_major(rows.data(), values.size(), rows.size() / values.size());

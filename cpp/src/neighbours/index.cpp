@@ -5,6 +5,7 @@
 #include "kernels/kernels.hpp"
 #include "neighbours/kd_tree.hpp"
 #include "neighbours/nearest.hpp"
+#include "support/limits.hpp"
 
 namespace semgp::detail {
 namespace {
@@ -13,7 +14,7 @@ constexpr std::size_t kQueriesPerTask = 8 * kPanelQueries;
 
 // Row-major. Values are capped so that no sum of squares overflows, however they were scaled.
 void read_points(const Rows& rows, std::size_t first, std::size_t count, double* out) {
-  const std::size_t columns = rows.matrix.columns;
+  const std::size_t columns = rows.features();
   Buffer column(count);
   for (std::size_t j = 0; j < columns; ++j) {
     rows.read(j, first, count, column.data());
@@ -42,7 +43,7 @@ bool tree_pays(const KdTree& tree, const std::vector<double>& points, std::size_
 }  // namespace
 
 NeighbourIndex::NeighbourIndex(const Rows& rows, Search search)
-    : rows_(rows.count), columns_(rows.matrix.columns) {
+    : rows_(rows.count), columns_(rows.features()) {
   std::vector<double> points(rows_ * columns_);
   read_points(rows, 0, rows_, points.data());
   if (search != Search::brute_force) tree_ = KdTree::build(points, columns_);

@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
+#include "inputs/rows.hpp"
 #include "support/buffer.hpp"
 #include "support/workers.hpp"
-#include "trees/rows.hpp"
 
 namespace semgp::detail {
 

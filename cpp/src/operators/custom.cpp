@@ -1,4 +1,5 @@
 // A user's operator, behind the public Breeding interface.
+#include <map>
 #include <random>
 #include <utility>
 
@@ -19,7 +20,7 @@ class NurseryView : public Breeding {
   std::size_t population_size() const override { return population_.size(); }
   VectorView target() const override { return {nursery_.problem.target.data(), rows()}; }
   VectorView semantics(std::size_t i) const override {
-    return {population_.vector(checked(i)), rows()};
+    return {population_.semantics(checked(i), widened_[i]), rows()};
   }
   double error(std::size_t i) const override { return population_.errors()[checked(i)]; }
 
@@ -64,6 +65,7 @@ class NurseryView : public Breeding {
 
   Nursery& nursery_;
   Population& population_;
+  mutable std::map<std::size_t, Buffer> widened_;
   double stamp_;  // tells this generation's parents from those that an operator has kept
 };
 

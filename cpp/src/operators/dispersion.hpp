@@ -22,7 +22,9 @@ class Dispersion {
  private:
   Context context_;
   double rate_, decay_;
-  std::vector<BoundSweep> sweeps_;
+  SideCounts sides_;
+  std::vector<BoundSweep> sweeps_;  // for each thread, as the next
+  std::vector<Buffer> scratch_;
   std::vector<std::uint32_t> chosen_;
   std::vector<double> draws_;
   std::vector<Program> recipes_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 
 #include "evolution/nursery.hpp"
 #include "operators/step.hpp"
@@ -18,9 +17,5 @@ Variation custom_variation(Operator custom);
 // Canonical GP. Its individuals are a tree and then `suffix` tokens that scale it to the target.
 Variation subtree_crossover(std::size_t depth_limit, std::size_t suffix);
 Variation subtree_mutation(std::size_t depth_limit, std::size_t suffix);
-
-// SLIM-GSGP.
-Variation inflate_mutation(SlimVariant variant, Step step, std::optional<std::size_t> max_nodes);
-Variation deflate_mutation();
 
 }  // namespace semgp::detail

@@ -20,7 +20,7 @@ template <class Graft>
 Variation replace_subtree(std::size_t depth_limit, std::size_t suffix, Graft graft) {
   return {[=](Nursery& nursery, Program& child) {
     const std::size_t parent = nursery.select();
-    const Program& genome = nursery.population.genome(parent);
+    const Program& genome = nursery.population.genealogy().genome(parent);
     const Span cut = pick_subtree(nursery.random, genome, suffix);
     child.assign(genome.begin(), cut.first);
     graft(nursery, child);
@@ -35,7 +35,7 @@ Variation replace_subtree(std::size_t depth_limit, std::size_t suffix, Graft gra
 
 Variation subtree_crossover(std::size_t depth_limit, std::size_t suffix) {
   return replace_subtree(depth_limit, suffix, [suffix](Nursery& nursery, Program& child) {
-    const Program& donor = nursery.population.genome(nursery.select());
+    const Program& donor = nursery.population.genealogy().genome(nursery.select());
     const Span gift = pick_subtree(nursery.random, donor, suffix);
     child.insert(child.end(), gift.first, gift.last);
   });

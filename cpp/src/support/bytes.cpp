@@ -81,6 +81,19 @@ void Writer::string(std::string_view value) {
   bytes_.append(value);
 }
 
+void Writer::strings(const std::vector<std::string>& values) {
+  integer(values.size());
+  for (const std::string& value : values) string(value);
+}
+
+void Writer::pairs(const Pairs& values) {
+  integer(values.size());
+  for (const auto& [name, value] : values) {
+    string(name);
+    string(value);
+  }
+}
+
 std::string Writer::finish() && {
   write_at<std::uint64_t>(bytes_, kLengthAt, bytes_.size() + kChecksumBytes);
   write_at(bytes_, bytes_.size(), crc32(bytes_));
@@ -157,6 +170,28 @@ std::vector<double> Reader::vector() {
   return values;
 }
 
+std::vector<double> Reader::vector_within(double magnitude) {
+  std::vector<double> values = vector();
+  for (const double value : values)
+    expect(std::abs(value) <= magnitude, "a number is out of range");
+  return values;
+}
+
 std::string Reader::string() { return std::string(take(count())); }
+
+std::vector<std::string> Reader::strings() {
+  std::vector<std::string> values(count());
+  for (std::string& value : values) value = string();
+  return values;
+}
+
+Pairs Reader::pairs() {
+  Pairs values;
+  for (std::size_t left = count(); left > 0; --left) {
+    std::string& value = values[string()];
+    value = string();
+  }
+  return values;
+}
 
 }  // namespace semgp::detail

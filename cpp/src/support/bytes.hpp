@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,8 @@ struct Format {
   std::uint32_t version;
 };
 
+using Pairs = std::map<std::string, std::string>;
+
 std::uint32_t crc32(std::string_view bytes);
 
 class Writer {
@@ -26,6 +29,8 @@ class Writer {
   void numbers(const double* values, std::size_t count);
   void vector(const std::vector<double>& values);
   void string(std::string_view value);
+  void strings(const std::vector<std::string>& values);
+  void pairs(const Pairs& values);
 
   // Adds the length and the checksum.
   std::string finish() &&;
@@ -48,7 +53,10 @@ class Reader {
   double finite();
   void numbers(double* out, std::size_t count);
   std::vector<double> vector();
+  std::vector<double> vector_within(double magnitude);
   std::string string();
+  std::vector<std::string> strings();
+  Pairs pairs();
 
   void expect(bool condition, const char* otherwise) const;
   void finish() const { expect(rest_.empty(), "it has bytes past its end"); }

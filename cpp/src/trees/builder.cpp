@@ -17,9 +17,8 @@ TreeBuilder::TreeBuilder(const PopulationSettings& settings, std::size_t feature
                                  : constant_range_       ? 1 / static_cast<double>(features + 1)
                                                          : 0;
   input_odds_ = static_cast<std::uint64_t>((1 - constant_chance) * 0x1p32);
-  constexpr Op kOps[] = {Op::add, Op::subtract, Op::multiply, Op::divide, Op::aq};
   for (const Function function : settings.functions) {
-    kinds_.push_back(kOps[static_cast<std::size_t>(function)]);
+    kinds_.push_back({op_of(function), arity(op_of(function)) == 2});
   }
 }
 
@@ -34,20 +33,22 @@ void TreeBuilder::initial(Random& random, Program& out) const {
 void TreeBuilder::tree(Random& random, std::size_t depth, bool full, Program& out) const {
   const auto start = static_cast<std::ptrdiff_t>(out.size());
   Random draws = random;      // a copy can stay in a register
-  std::uint32_t pending = 0;  // bit d: a node with d levels left is still to be made
+  std::uint32_t pending = 0;  // bit d: a second child with d levels left is still to be made
   std::size_t left = depth;
   for (bool may_stop = !full && lone_leaves_;; may_stop = !full) {
     const std::uint64_t bits = draws.bits();
     const std::uint64_t pick = bits >> 32, kind = bits & 0xffffffff;
     const std::uint32_t leaf = (left == 0) | (may_stop & kind);
     Token& token = out.emplace_back();
-    token.op = kinds_[(1 + ((pick * (kinds_.size() - 1)) >> 32)) & (leaf - 1)];
+    const Kind drawn = kinds_[(1 + ((pick * (kinds_.size() - 1)) >> 32)) & (leaf - 1)];
+    token.op = drawn.op;
     token.index = static_cast<std::uint32_t>((pick * features_) >> 32) & -leaf;
     if (leaf & (kind >= input_odds_)) token = draw_constant(Random(draws.bits(), 0, 0));
     // After a function comes its first child, and after a leaf the deepest node still to be made.
-    pending |= ((1 - leaf) << left) >> 1;
-    if (pending == 0) break;
-    left = static_cast<std::size_t>(__builtin_ctz(pending));
+    pending |= (std::uint32_t{drawn.binary} << left) >> 1;
+    const std::uint32_t next = pending | (((1 - leaf) << left) >> 1);
+    if (next == 0) break;
+    left = static_cast<std::size_t>(__builtin_ctz(next));
     pending ^= leaf << left;
   }
   random = draws;

@@ -27,7 +27,11 @@ class TreeBuilder {
   void tree(Random& random, std::size_t depth, bool full, Program& out) const;
   Token draw_constant(Random random) const;
 
-  std::vector<Op> kinds_{Op::input};  // and then the functions
+  struct Kind {
+    Op op;
+    bool binary;
+  };
+  std::vector<Kind> kinds_{{Op::input, false}};  // and then the functions
   std::optional<std::pair<double, double>> constant_range_;
   std::vector<double> constant_pool_;
   std::uint64_t input_odds_;  // of a leaf being an input, out of 2^32

@@ -34,7 +34,8 @@ const char* defect(const Token* first, const Token* last, std::size_t features,
   }
   std::size_t height = 0;
   for (const Token* token = first; token != last; ++token) {
-    if (token->op >= Op::noise) return "an expression has an unknown function";
+    if (code_of(token->op) >= kOpCount || token->op == Op::noise)
+      return "an expression has an unknown function";
     if (height < arity(token->op)) return "a function lacks an argument";
     height = height - arity(token->op) + 1;
     if (height > kMaxNesting) return "an expression is nested more than 1000 deep";

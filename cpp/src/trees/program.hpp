@@ -6,19 +6,17 @@
 #include <initializer_list>
 
 #include "semgp/detail/token.hpp"
+#include "semgp/function.hpp"
+#include "support/limits.hpp"
 
 namespace semgp::detail {
 
-// Limits on what a file, an operator or a setting may ask for.
-constexpr std::size_t kMaxTreeDepth = 17;
-constexpr std::size_t kMaxNesting = 1000;
-constexpr std::size_t kMaxProgramTokens = 1'000'000;
-constexpr std::size_t kMaxFeatures = 10'000'000;
-constexpr std::size_t kMaxRows = 2'000'000'000;
-
-constexpr std::size_t arity(Op op) {
-  constexpr std::uint64_t kDigits = 0x133'1111'22222'000;  // one for each Op, from the right
-  return (kDigits >> 4 * static_cast<unsigned>(op)) & 0xf;
+inline Op op_of(Function function) {
+  constexpr Op kOps[] = {
+#define SEMGP_FUNCTION(code, op, name, arity, ...) Op::op,
+#include "semgp/detail/primitive_table.hpp"
+  };
+  return kOps[static_cast<std::size_t>(function)];
 }
 
 inline Token constant(double value) { return {Op::constant, 0, value}; }

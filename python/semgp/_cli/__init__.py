@@ -1,14 +1,22 @@
 """The command `semgp`."""
 
 import argparse
+import importlib
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from .._config import config
-from . import bench, demo, fit, models
 from .common import note, silence
+
+# Each module, with its commands. Only the one that is needed is imported, since some are slow to.
+_COMMANDS = {
+    "demo": ["demo"],
+    "fit": ["fit"],
+    "predict": ["predict", "compress"],
+    "models": ["show", "export"],
+    "bench": ["bench", "data"],
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -20,14 +28,17 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
 
 
-def _parser() -> argparse.ArgumentParser:
-    found = config()
+def _parser(first_word: str) -> argparse.ArgumentParser:
     parser = _Parser(prog="semgp", description="Geometric semantic GP for regression.")
-    version = "semgp {version} ({kernels} kernels, {threads} threads)".format(**found)
+    version = ""
+    if first_word == "--version":
+        found = importlib.import_module(".._config", __name__).config()
+        version = "semgp {version} ({kernels} kernels, {threads} threads)".format(**found)
     parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (demo, fit, models, bench):
-        module.register(commands)
+    wanted = [module for module, names in _COMMANDS.items() if first_word in names]
+    for module in () if version else wanted or _COMMANDS:
+        importlib.import_module(f".{module}", __name__).register(commands)
     return parser
 
 
@@ -38,10 +49,11 @@ def _describe(error: Exception) -> str:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: note(f"semgp: warning: {message}")
-            arguments = _parser().parse_args(argv)
+            arguments = _parser(words[0] if words else "").parse_args(words)
             return int(arguments.run(arguments) or 0)
     except BrokenPipeError:  # the reader, such as head, has seen enough
         silence(sys.stdout)

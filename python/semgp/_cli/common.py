@@ -3,14 +3,15 @@
 import argparse
 import contextlib
 import io
+import json
 import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, TextIO
 
+from .. import _core
 from .._files import replaceable_file, write_text
-from .._tables import OPTION_NAMES, ReadOptions
 
 Arguments = argparse.Namespace
 
@@ -78,28 +79,12 @@ def check_output(output: str | None, *inputs: str | None) -> None:
         raise ValueError(f"{output}: cannot write a file there")
 
 
-def add_table_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("reading the table").add_argument
-    names: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "NAME"}
-    add("--columns", **names, help="use only these inputs")
-    add("--drop", **names, help="leave these columns out")
-    add("--drop-incomplete", action="store_true", help="leave out rows with an empty cell")
-    add(
-        "--na",
-        nargs="+",
-        action="extend",
-        metavar="CODE",
-        help="what else stands for a gap, such as -9999",
-    )
-    add("--sheet", help="the sheet of an Excel file")
-    add("--separator", help="one character, tab or space (default: found from the file)")
-    add("--decimal", choices=[".", ","], metavar="MARK", help=". or , (default: found)")
-    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row has names")
-    add("--skip-rows", type=int, metavar="N", help="ignore the first N rows")
-    add("--skip-footer", type=int, metavar="N", help="ignore the last N rows that hold anything")
-    add("--encoding", help="of a text file (default: UTF-8)")
-
-
-def read_options(arguments: Arguments) -> ReadOptions:
-    given = {name: getattr(arguments, name) for name in OPTION_NAMES}
-    return ReadOptions(**{name: value for name, value in given.items() if value is not None})
+def load_model(path: str) -> _core.Model:
+    model = _core.Model.load(os.fsencode(path))
+    try:
+        known = isinstance(json.loads(model.settings), dict) and _core.defaults(model.method)
+    except (ValueError, RecursionError):
+        known = False
+    if not known:
+        raise ValueError(f"{path}: the model is corrupt: its method or settings are unknown")
+    return model

@@ -1,91 +1,110 @@
-"""semgp predict, show and export: the commands that start from a saved model."""
+"""semgp show and export: the commands that need only a saved model."""
 
 import contextlib
+import json
+import math
 from typing import Any
 
-from .. import _export, load
-from .._tables import read_table
-from .common import Arguments, add_command, add_table_flags, check_output, emit, note, read_options
+from .. import _core, _export
+from .._config import thread_count
+from .._inspect import error_name, names_of
+from .common import Arguments, add_command, check_output, emit, load_model, note
 
-_READABLE_NODES = 200
+_MAIN_INPUTS = 5
+_ESTIMATORS = {"boosted": "BoostedGSGP"}  # the others are their methods in capitals
 
 
 def register(commands: Any) -> None:
-    predicting = add_command(commands, "predict", predict, "predict the rows of a table")
-    showing = add_command(commands, "show", show, "describe a saved model")
-    exporting = add_command(commands, "export", export, "write a model as a formula or as code")
-    for parser in (predicting, showing, exporting):
-        parser.add_argument("model")
-    predicting.add_argument("table", help="its columns are matched by name; others are ignored")
-    predicting.add_argument("--threads", type=int, metavar="N", help="default: all allowed CPUs")
-    add_table_flags(predicting)
-    forms = ["text", "latex", "c", "python", "spreadsheet"]
-    exporting.add_argument("--to", choices=forms, default="text", help="default: text")
-    exporting.add_argument(
+    add_command(commands, "show", show, "describe a saved model").add_argument("model")
+    add = add_command(
+        commands, "export", export, "write a model as a formula or as code"
+    ).add_argument
+    add("model")
+    forms = ["text", "latex", "c", "python", "numpy", "spreadsheet"]
+    add("--to", choices=forms, default="text", help="default: text")
+    add(
         "--digits",
         type=int,
         choices=range(1, 18),
         metavar="N",
-        help="round the numbers of text and latex",
+        help="round the numbers of text and latex, to more digits where they need them",
     )
-    for parser in (predicting, exporting):
-        parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+    add("--name", help="takes the place of semgp in the symbols of C")
+    add("-o", "--output", metavar="FILE", help="default: standard output")
 
 
-def predict(arguments: Arguments) -> None:
-    check_output(arguments.output, arguments.model, arguments.table)
-    model = load(arguments.model).set_params(n_jobs=arguments.threads)
-    names = list(getattr(model, "feature_names_in_", ()))
-    table = read_table(arguments.table, read_options(arguments), names)
-    columns = table.find(names) if names and table.has_header else table.chosen()
-    if len(set(columns)) != model.n_features_in_:
-        raise ValueError(
-            f"{table.source}: the model takes {model.n_features_in_} inputs, but "
-            f"{len(set(columns))} columns are left and there are no names to match: "
-            "use --columns or --drop"
+def _changed_settings(model: _core.Model) -> str:
+    settings, defaults = (
+        json.loads(model.settings),
+        json.loads(json.dumps(_core.defaults(model.method))),
+    )
+    defaults |= {"loss": "log_loss"} if model.classes else {}
+    changed = {name: value for name, value in settings.items() if value != defaults.get(name)}
+    return ", ".join(
+        f"{name}={tuple(v) if isinstance(v, list) else v!r}" for name, v in sorted(changed.items())
+    )
+
+
+def _show_fit(model: _core.Model) -> None:
+    summary = _core.summary_of(model)
+    if summary["target"]:
+        print(f"target: {summary['target']!r}")
+    if model.classes:
+        print(f"classes: {', '.join(map(repr, model.classes))}")
+    errors = {
+        "in training": summary["train_error"],
+        "on held-out rows": summary["validation_error"],
+    }
+    if known := [
+        f"{value:.6g} {where}" for where, value in errors.items() if not math.isnan(value)
+    ]:
+        print(f"{error_name(json.loads(model.settings))}: {', '.join(known)}")
+    if not math.isnan(summary["target_spread"]):
+        shares = zip(model.importances(thread_count(None)), names_of(model), strict=True)
+        main = sorted(shares, key=lambda pair: -pair[0])[:_MAIN_INPUTS]
+        print(
+            "main inputs: "
+            + (", ".join(f"{name!r} {share:.0%}" for share, name in main if share) or "none")
         )
-    rows = table.numbers(columns)
-    predictions = model.predict(rows.set_axis(names, axis=1) if names else rows.to_numpy())
-    if len(table.empty_rows):
-        note(f"{table.source}: row {table.empty_rows[0]} is empty, and such rows get an empty line")
-    # A row that was left out keeps its line, so that the output lines up with the table.
-    lines = dict.fromkeys(table.rows, '""') | dict(
-        zip(rows.index, map(repr, predictions.tolist()), strict=True)
-    )
-    emit("\n".join(["prediction", *lines.values(), ""]), arguments.output)
 
 
 def show(arguments: Arguments) -> None:
-    estimator = load(arguments.model)
-    model = estimator._fitted_model()
-    names = _export.names_of(model)
-    print(f"method: {model.method} ({type(estimator).__name__})")
+    model = load_model(arguments.model)
+    names, used = names_of(model), set(model.used_features)
+    estimator = _ESTIMATORS.get(model.method, model.method.upper())
+    estimator += "Classifier" if model.classes else "Regressor"
+    print(f"method: {model.method} ({estimator})")
     print(f"inputs: {', '.join(map(repr, names))}")
-    used = set(estimator.used_features_)
-    if unused := [name for name in names if name not in used]:
+    if unused := [name for j, name in enumerate(names) if j not in used]:
         print(f"unused: {', '.join(map(repr, unused))}")
+    _show_fit(model)
     if model.neighbor_count:
         print(f"size: {len(model.training_rows):,} training rows, k = {model.neighbor_count}")
     else:
         flat = _export.size_text(model.formula_size)
         print(f"size: {model.node_count:,} nodes as stored, {flat} as a flat formula")
-        if model.formula_size <= _READABLE_NODES:
+        if model.formula_size <= _export.READABLE_NODES:
             with contextlib.suppress(ImportError):  # the formula is a bonus, and needs SymPy
-                print(f"formula, to 4 digits: {_export.to_text(model, 4)}")
-    print(f"parameters: {estimator!r}")
+                formula = _export.to_text(model, 4, to_read=True)
+                print(f"formula, to 0.1% of the target's spread: {formula}")
+                print(*(f"  {line}\n" for line in _export.legend_of(model)), sep="", end="")
+    print(f"parameters: {estimator}({_changed_settings(model)})")
 
 
 def export(arguments: Arguments) -> None:
     check_output(arguments.output, arguments.model)
-    model = load(arguments.model)._fitted_model()
+    model = load_model(arguments.model)
+    if arguments.name and arguments.to != "c":
+        raise ValueError("--name applies to c alone")
     if arguments.to in ("text", "latex"):
-        text = (_export.to_text if arguments.to == "text" else _export.to_latex)(
-            model, arguments.digits
-        )
+        write = _export.to_text if arguments.to == "text" else _export.to_latex
+        text = write(model, arguments.digits)
+        for line in _export.legend_of(model):
+            note(line)
     elif arguments.digits:
         raise ValueError("--digits applies to text and latex alone")
     elif arguments.to == "spreadsheet":
         text = _export.to_spreadsheet(model)
     else:
-        text = _export.to_code(model, arguments.to)
+        text = _export.to_code(model, arguments.to, arguments.name)
     emit(text.rstrip("\n") + "\n", arguments.output)

@@ -44,12 +44,16 @@ def evident_decimal(cells: Iterable[str]) -> str | None:
     return max(only, key=lambda mark: only[mark]) if any(only.values()) else None
 
 
+def is_doubtful(cell: str, mark: str) -> bool:
+    return _EITHER[mark].fullmatch(cell.strip()) is not None
+
+
 def find_decimal(cells: Sequence[str], semicolons: bool) -> str:
     """Which mark the cells use. Files with semicolons often come from where it is the comma."""
     if evident := evident_decimal(cells):
         return evident
     for mark in ",." if semicolons else ",":
-        if doubtful := next(filter(_EITHER[mark].fullmatch, map(str.strip, cells)), None):
+        if doubtful := next((cell.strip() for cell in cells if is_doubtful(cell, mark)), None):
             raise ValueError(
                 f"cannot tell whether the '{mark}' in {doubtful} marks decimals or "
                 "thousands: use --decimal . or --decimal ,"

@@ -1,38 +1,36 @@
 """What every estimator shares: checking input, predicting and saving."""
 
+import copy
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from numbers import Integral
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import _core, _export
+from .._columns.kinds import Spelling
+from .._columns.matrix import Matrix, rows_for
 from .._config import thread_count
+from .._inspect import Column, columns_of, names_of, note_of
 from .._support import Floats, PathLike
 from .docstrings import with_inherited_sections
-
-# The engine checks that values are finite, and names the place.
-_AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": False}
-
-
-def vector_of(values: ArrayLike, name: str) -> Floats:
-    array = check_array(values, ensure_2d=False, input_name=name, **_AS_FLOATS)
-    if name != "y" and array.ndim != 1:
-        raise ValueError(f"{name} must have one dimension, got shape {array.shape}")
-    return np.asarray(column_or_1d(array, warn=True))
+from .inputs import as_table, matrix_of, vector_of
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Regressor(RegressorMixin, BaseEstimator):
-    """What every estimator has.
+class Estimator(BaseEstimator):
+    """What every estimator has. `X` may hold numbers, text, dates and gaps.
 
     Parameters
     ----------
+    missing
+        "fill" takes gaps in the inputs, and "error" refuses them.
     n_jobs
         Threads. None means all allowed CPUs. The model doesn't depend on it.
 
@@ -44,12 +42,13 @@ class Regressor(RegressorMixin, BaseEstimator):
 
     _method: ClassVar[str]
 
+    missing: str = "fill"
     n_jobs: int | None = None
 
     def __init_subclass__(cls, **arguments: Any) -> None:
         super().__init_subclass__(**arguments)
         if "_method" in vars(cls):
-            cls.__doc__ = with_inherited_sections(cls, Regressor)
+            cls.__doc__ = with_inherited_sections(cls, Estimator)
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return a prediction for each row."""
@@ -59,8 +58,22 @@ class Regressor(RegressorMixin, BaseEstimator):
         """Write the model, atomically, to a file that `semgp.load` and the C++ library read."""
         self._fitted_model().save(os.fsencode(path))
 
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each input's share of the variation in the predictions. They add up to 1."""
+        model = self._fitted_model()
+        try:
+            return np.array(model.importances(thread_count(self.n_jobs)))
+        except ValueError as error:
+            raise AttributeError(str(error)) from None
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.missing == "fill"
+        return tags
 
     def _fitted_model(self) -> _core.Model:
         check_is_fitted(self)
@@ -71,11 +84,20 @@ class Regressor(RegressorMixin, BaseEstimator):
         self.n_features_in_ = model.feature_count
         if model.feature_names:
             self.feature_names_in_ = np.array(model.feature_names, dtype=object)
-        names = _export.names_of(model)
+        names = names_of(model)
         self.used_features_ = [names[column] for column in model.used_features]
 
-    def _rows_of(self, X: ArrayLike) -> Floats:
-        given = list(getattr(X, "columns", ()))
+    def _holding(self, model: _core.Model) -> Self:
+        """A copy with another model of the same fit, and without what belongs to the winner."""
+        other = copy.copy(self)
+        other._adopt(model)
+        for name in ("semantics_", "history_"):
+            other.__dict__.pop(name, None)
+        return other
+
+    def _new_matrix(self, X: ArrayLike, columns: list[Column], spelling: Spelling) -> Matrix:
+        table = as_table(X)
+        given = list(getattr(table, "columns", ()))
         fitted = list(getattr(self, "feature_names_in_", ()))
         if given != fitted and len(given) == len(fitted) and set(given) == set(fitted):
             moved = [name for name, other in zip(given, fitted, strict=True) if name != other]
@@ -84,7 +106,14 @@ class Regressor(RegressorMixin, BaseEstimator):
                 "Feature names must be in the same order as they were in fit.\n"
                 f"Out of place: {moved}"
             )
-        return np.asarray(validate_data(self, X, reset=False, **_AS_FLOATS))
+        validate_data(self, table, reset=False, skip_check_array=True)
+        return matrix_of(table, spelling, columns)
+
+    def _rows_of(self, X: ArrayLike) -> Floats:
+        model = self._fitted_model()
+        columns = columns_of(model)
+        spelling = Spelling(None, note_of(model, "na", ()), None, note_of(model, "date_order"))
+        return rows_for(model, self._new_matrix(X, columns, spelling), columns)
 
     def _training_data(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
@@ -92,12 +121,21 @@ class Regressor(RegressorMixin, BaseEstimator):
         if y is None:
             name = type(self).__name__
             raise ValueError(f"{name} requires y to be passed, but the target y is None")
+        table = as_table(X)
+        validate_data(self, table, skip_check_array=True)
+        matrix, names = matrix_of(table, Spelling()), list(getattr(self, "feature_names_in_", ()))
+        target_name = getattr(y, "name", None)
         return {
-            "X": validate_data(self, X, **_AS_FLOATS),
-            "y": vector_of(y, "y"),
+            "X": matrix.values,
+            "columns": matrix.described() if matrix.readings else [],
+            "feature_names": names,
+            "target_name": target_name if names and isinstance(target_name, str) else "",
             "weights": None if sample_weight is None else vector_of(sample_weight, "sample_weight"),
-            "feature_names": list(getattr(self, "feature_names_in_", ())),
+            **self._target_data(y),
         }
+
+    def _target_data(self, y: ArrayLike) -> dict[str, Any]:
+        return {"y": vector_of(y, "y")}
 
     @contextmanager
     def _unchanged_on_error(self) -> Iterator[None]:
@@ -111,7 +149,7 @@ class Regressor(RegressorMixin, BaseEstimator):
             raise
 
 
-class ExpressionMixin(Regressor):
+class ExpressionMixin(Estimator):
     """What the estimators whose model is an expression have."""
 
     @property
@@ -127,10 +165,41 @@ class ExpressionMixin(Regressor):
     def to_sympy(self) -> Any:
         """Return the flat formula, in the user's units, with symbols named as the columns are.
 
-        A formula of more than 500,000 nodes is refused: use `to_code`.
+        A level or a gap is a symbol too, which is 0 or 1. A classifier gives the log odds of its
+        second class or, of more than two, a tuple of scores. A formula of more than 500,000 nodes
+        is refused: use `to_code`.
         """
         return _export.to_sympy(self._fitted_model())
 
-    def to_code(self, language: str) -> str:
-        """Return source in "c" or "python" that stands alone and keeps shared parts shared."""
-        return _export.to_code(self._fitted_model(), language)
+    def to_code(self, language: str, *, name: str | None = None) -> str:
+        """Return source in "c", "python" or "numpy" that stands alone.
+
+        In C, `name` takes the place of `semgp` in every symbol, so that several models can link.
+        """
+        return _export.to_code(self._fitted_model(), language, name)
+
+    def _repr_mimebundle_(self, **arguments: Any) -> dict[str, str]:
+        if self.__sklearn_is_fitted__() and self.formula_size_ <= _export.READABLE_NODES:
+            with suppress(ImportError):
+                latex = _export.to_latex(self._model, 4, quietly=True)
+                return {"text/plain": repr(self), "text/latex": f"$\\displaystyle {latex}$"}
+        return dict(super()._repr_mimebundle_(**arguments))
+
+
+class CompressionMixin(ExpressionMixin):
+    """What the estimators whose model is a long sum of terms have."""
+
+    def compress(self, X: ArrayLike, max_terms: int = 400) -> Self:
+        """Return a fitted copy whose model is a sum of at most `max_terms` of this one's terms.
+
+        It learns this model's predictions on the rows of `X` and between them, and needs no target.
+        The copy has `n_terms_`, and `compression_error_`: the root mean square of its difference
+        from this model on `X`, in predictions or in probabilities.
+        """
+        if not isinstance(max_terms, Integral) or not 1 <= max_terms < 2**31:
+            raise ValueError(f"max_terms must be a positive whole number, got {max_terms!r}")
+        rows, threads = self._rows_of(X), thread_count(self.n_jobs)
+        model, terms, distance = self._fitted_model().compress(rows, max_terms, threads)
+        small = self._holding(model)
+        vars(small).update(n_terms_=terms, compression_error_=distance, _state=b"")
+        return small

@@ -1,15 +1,24 @@
 from dataclasses import dataclass
+from typing import Any
 
-from .base import ExpressionMixin
-from .evolving import EvolvingRegressor
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+
+from .. import _core
+from .._config import thread_count
+from .._inspect import labels_of, with_note
+from .._support import Floats
+from .base import CompressionMixin
+from .evolving import EvolvingEstimator
+from .inputs import series_of
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class BoostedGSGPRegressor(ExpressionMixin, EvolvingRegressor):
-    """Gradient boosting in geometric semantic form: the most accurate estimator here.
-
-    `history_` describes the model that stopping at each generation would give, and also has
-    "validation_error", the RMSE of each row under the individual that is blind to it.
+class BoostedEstimator(CompressionMixin, EvolvingEstimator):
+    """What boosted GSGP's regressor and classifier have.
 
     Parameters
     ----------
@@ -25,11 +34,93 @@ class BoostedGSGPRegressor(ExpressionMixin, EvolvingRegressor):
         Keep the generation with the lowest validation error, and stop when that no longer falls.
     """
 
-    _method = "boosted"
-
     population_size: int = 5
     generations: int | None = 3000
     learning_rate: float = 0.25
     max_gates: int = 6
     candidates: int = 12
     early_stopping: bool = True
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BoostedGSGPRegressor(RegressorMixin, BoostedEstimator):
+    """Gradient boosting in geometric semantic form: the most accurate estimator here.
+
+    `history_` describes the model that stopping at each generation would give, and also has
+    "validation_error", the error of each row under the individual that is blind to it.
+
+    Parameters
+    ----------
+    loss
+        "squared_error", "absolute_error", "huber", "quantile", "poisson" or "gamma". The history
+        has the RMSE, the MAE (for "huber" too), the pinball loss or the mean deviance.
+    quantile
+        The one that the quantile loss estimates.
+    """
+
+    _method = "boosted"
+
+    loss: str = "squared_error"
+    quantile: float = 0.5
+
+    def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
+        if self.loss == "log_loss":
+            raise ValueError("loss cannot be log_loss: that is BoostedGSGPClassifier's")
+        return super()._settings(raised)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.positive_only = self.loss in ("poisson", "gamma")
+        return tags
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BoostedGSGPClassifier(ClassifierMixin, BoostedEstimator):
+    """Boosted GSGP for two classes or more. It minimises the log loss, which `history_` holds.
+
+    Attributes
+    ----------
+    classes_ : array
+        The labels, in the order of `predict_proba`'s columns.
+    """
+
+    _method = "boosted"
+
+    def predict(self, X: ArrayLike) -> Any:
+        """Return the likeliest class of each row."""
+        places = super().predict(X).astype(int)
+        return self.classes_[places]
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Return a row of probabilities for each row."""
+        found = self._fitted_model().predict_proba(self._rows_of(X), thread_count(self.n_jobs))
+        return found.reshape(-1, len(self.classes_)).copy()
+
+    def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
+        return super()._settings(raised) | {"loss": "log_loss"}
+
+    def _target_data(self, y: ArrayLike) -> dict[str, Any]:
+        labels = series_of(y, "y")
+        if labels.isna().any():
+            raise ValueError(f"y contains NaN at row {labels.isna().argmax()} (counting from 0)")
+        given = np.asarray(y)
+        values = given.ravel() if given.dtype.kind in "US" else np.asarray(labels.infer_objects())
+        check_classification_targets(values)
+        self.classes_, places = np.unique(values, return_inverse=True)
+        return {"y": places, "classes": list(map(str, self.classes_))}
+
+    def _eval_target(self, y: ArrayLike) -> Floats:
+        labels = series_of(y, "y")
+        places = pd.Index(self.classes_).get_indexer(labels)
+        if (places < 0).any():
+            raise ValueError(f"the eval y has {labels.iloc[places.argmin()]!r}, and y does not")
+        return np.asarray(places, float)
+
+    def _take(self, result: dict[str, Any]) -> None:
+        labels = self.classes_.astype(str) if self.classes_.dtype.kind in "SM" else self.classes_
+        model = with_note(result["model"], "labels", [labels.tolist(), self.classes_.dtype.str])
+        super()._take(result | {"model": model})
+
+    def _adopt(self, model: _core.Model) -> None:
+        super()._adopt(model)
+        self.classes_ = labels_of(model)

@@ -13,15 +13,19 @@ from sklearn.utils import check_random_state
 from tqdm.auto import tqdm
 
 from .. import _core
+from .._columns.kinds import Spelling
+from .._columns.matrix import recode
 from .._config import thread_count
+from .._inspect import Column, Kind
 from .._support import Floats, PathLike
-from .base import Regressor, vector_of
+from .base import Estimator
+from .inputs import group_numbers, vector_of
 
 Callback = Callable[[_core.Progress], object]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class EvolvingRegressor(Regressor):
+class EvolvingEstimator(Estimator):
     """What every estimator but KNN has.
 
     Parameters
@@ -64,6 +68,8 @@ class EvolvingRegressor(Regressor):
         *,
         checkpoint: PathLike | None = None,
         checkpoint_every: float = 60.0,
+        groups: ArrayLike | None = None,
+        order: ArrayLike | None = None,
     ) -> Self:
         """Evolve a model. After Ctrl-C the estimator holds the best model so far.
 
@@ -79,6 +85,11 @@ class EvolvingRegressor(Regressor):
             A file to save the run to, now and then and at the end. If it exists, the fit resumes.
         checkpoint_every
             Seconds between checkpoints.
+        groups
+            A label for each row. Boosted GSGP's early stopping keeps a group's rows together.
+        order
+            A number or a date for each row. Boosted GSGP's early stopping then judges rows by what
+            it learnt from earlier ones.
         """
         if self.max_time is not None and not isinstance(self.max_time, Real):
             raise ValueError(f"max_time must be a number of seconds, got {self.max_time!r}")
@@ -90,11 +101,14 @@ class EvolvingRegressor(Regressor):
         resuming = bool(state) or (checkpoint is not None and os.path.exists(checkpoint))
         raised: list[BaseException] = []
         with self._unchanged_on_error(), self._with_progress_bar(callback) as watcher:
+            settings, data = self._settings(raised), self._training_data(X, y, sample_weight)
             result = _core.fit(
                 self._method,
-                self._settings(raised),
-                **self._training_data(X, y, sample_weight),
-                eval_set=self._eval_data(eval_set),
+                settings,
+                **data,
+                eval_set=self._eval_data(eval_set, data),
+                groups=None if groups is None else group_numbers(groups),
+                order=None if order is None else vector_of(order, "order"),
                 seed=self._seed(resuming),
                 threads=thread_count(self.n_jobs),
                 max_time=self.max_time,
@@ -123,19 +137,29 @@ class EvolvingRegressor(Regressor):
         self.history_: dict[str, Floats] = result["history"]
         self.semantics_: Floats = result["semantics"]
         self.n_generations_ = len(self.history_["train_error"]) - 1
+        for name in ("n_terms_", "compression_error_"):
+            self.__dict__.pop(name, None)
         for name in ("mdd", "mutation_changes"):
             self.__dict__.pop(f"{name}_", None)
             if result[name].size:
                 setattr(self, f"{name}_", result[name].reshape(-1, result["evolved_rows"]))
 
-    def _eval_data(self, eval_set: Any) -> tuple[Floats, Floats] | None:
+    def _eval_target(self, y: ArrayLike) -> Floats:
+        return vector_of(y, "y")
+
+    def _eval_data(self, eval_set: Any, training: dict[str, Any]) -> tuple[Floats, Floats] | None:
         if eval_set is None:
             return None
         if isinstance(eval_set, list) and len(eval_set) == 1:  # as boosting libraries spell it
             eval_set = eval_set[0]
         if not isinstance(eval_set, tuple | list) or len(eval_set) != 2:
             raise ValueError("eval_set must be one pair (X, y)")
-        return self._rows_of(eval_set[0]), vector_of(eval_set[1], "y")
+        described = training["columns"] or [(Kind.NUMBER, [])] * self.n_features_in_
+        columns = [Column(kind, levels, 0, 0, 0, False) for kind, levels in described]
+        matrix = self._new_matrix(eval_set[0], columns, Spelling())
+        names = training["feature_names"] or [f"x{j}" for j in range(len(columns))]
+        recode(matrix, [column.levels for column in columns], names)
+        return matrix.values, self._eval_target(eval_set[1])
 
     def _seed(self, resuming: bool) -> int | None:
         if isinstance(self.random_state, Integral):
@@ -165,7 +189,7 @@ class EvolvingRegressor(Regressor):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class PopulationRegressor(EvolvingRegressor):
+class PopulationEstimator(EvolvingEstimator):
     """What the estimators that breed a population of trees have.
 
     Parameters
@@ -179,7 +203,8 @@ class PopulationRegressor(EvolvingRegressor):
     metric
         "rmse" or "mae".
     functions
-        Any of "add", "sub", "mul", "div" (1 where the denominator is 0) and "aq".
+        Any of "add", "sub", "mul", "div", "aq", "sin", "cos", "exp", "log", "sqrt", "square",
+        "tanh" and "abs". Each is guarded so that it has a value everywhere.
     constant_range
         Where constants are drawn from. None means trees without constants.
     init

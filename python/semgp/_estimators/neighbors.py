@@ -1,16 +1,18 @@
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
 
 from .. import _core
 from .._support import Floats
-from .base import Regressor
-from .evolving import PopulationRegressor
+from .base import Estimator
+from .evolving import PopulationEstimator
 
 
-class NeighborsMixin(Regressor):
+class NeighborsMixin(Estimator):
     """What the estimators that predict from the nearest training rows have.
 
     Ties go to the lower row. `n_neighbors` is read when predicting, so one fit serves every k:
@@ -29,14 +31,14 @@ class NeighborsMixin(Regressor):
 
     def _fitted_model(self) -> _core.Model:
         model = super()._fitted_model()
-        _core.validate("knn", {"n_neighbors": self.n_neighbors, "scale": False})
+        _core.validate("knn", {"n_neighbors": self.n_neighbors})
         if self.n_neighbors == model.neighbor_count:
             return model
         return model.with_neighbors(self.n_neighbors)
 
 
 @dataclass(eq=False, repr=False)
-class KNNRegressor(NeighborsMixin):
+class KNNRegressor(RegressorMixin, NeighborsMixin):
     """The mean target of the k nearest training rows, by Euclidean distance.
 
     Parameters
@@ -54,12 +56,15 @@ class KNNRegressor(NeighborsMixin):
         """Copy and index the training rows."""
         with self._unchanged_on_error():
             data = self._training_data(X, y, sample_weight)
-            self._adopt(_core.fit(self._method, self.get_params(), **data)["model"])
+            result = _core.fit(self._method, self.get_params(), **data)
+            self._adopt(result["model"])
+        for message in result["warnings"]:
+            warnings.warn(message, stacklevel=2)
         return self
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class RVMRegressor(NeighborsMixin, PopulationRegressor):
+class RVMRegressor(RegressorMixin, NeighborsMixin, PopulationEstimator):
     """GP with random-vector mutation, which predicts from the nearest training rows.
 
     With `generations=None` it runs four generations for each row, from 500 to 100,000.

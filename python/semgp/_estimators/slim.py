@@ -1,9 +1,10 @@
-import copy
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+from sklearn.base import RegressorMixin
+
 from .base import ExpressionMixin
-from .evolving import PopulationRegressor
+from .evolving import PopulationEstimator
 
 
 class FrontPoint(NamedTuple):
@@ -12,7 +13,7 @@ class FrontPoint(NamedTuple):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SLIMRegressor(ExpressionMixin, PopulationRegressor):
+class SLIMRegressor(RegressorMixin, ExpressionMixin, PopulationEstimator):
     """SLIM-GSGP: a formula small enough to read.
 
     The default search, "anneal", uses `chains` and `size_penalty`. It has no use for the
@@ -60,11 +61,7 @@ class SLIMRegressor(ExpressionMixin, PopulationRegressor):
         fitting = [model for model in front if model.formula_size <= max_nodes]
         if not fitting:
             raise ValueError(f"the smallest formula has {front[0].formula_size} nodes")
-        picked = copy.copy(self)
-        picked._adopt(fitting[-1])
-        for name in ("semantics_", "history_"):  # they are the winner's
-            picked.__dict__.pop(name, None)
-        return picked
+        return self._holding(fitting[-1])
 
     def _take(self, result: dict[str, Any]) -> None:
         super()._take(result)

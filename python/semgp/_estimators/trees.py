@@ -3,14 +3,16 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
+from sklearn.base import RegressorMixin
+
 from .._core import Breeding, Recipe
 from .._support import qualified_name
-from .base import ExpressionMixin
-from .evolving import PopulationRegressor
+from .base import CompressionMixin, ExpressionMixin
+from .evolving import PopulationEstimator
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class GSGPRegressor(ExpressionMixin, PopulationRegressor):
+class GSGPRegressor(RegressorMixin, CompressionMixin, PopulationEstimator):
     """Geometric semantic GP, with geometric dispersion.
 
     Parameters
@@ -38,6 +40,8 @@ class GSGPRegressor(ExpressionMixin, PopulationRegressor):
         Its share of the offspring. The other rates split the rest.
     record_changes
         Keep `mutation_changes_`, a row for each mutation, in this many first generations.
+    precision
+        "single" searches in float32, in half the memory. The model is still evaluated in double.
     """
 
     _method = "gsgp"
@@ -58,6 +62,7 @@ class GSGPRegressor(ExpressionMixin, PopulationRegressor):
     custom_operator: Callable[[Breeding], Recipe | float] | None = None
     custom_rate: float = 0.5
     record_changes: int = 0
+    precision: str = "double"
 
     def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
         operator = self.custom_operator
@@ -79,7 +84,7 @@ class GSGPRegressor(ExpressionMixin, PopulationRegressor):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class GPRegressor(ExpressionMixin, PopulationRegressor):
+class GPRegressor(RegressorMixin, ExpressionMixin, PopulationEstimator):
     """Canonical tree GP, with subtree crossover and subtree mutation.
 
     Parameters
@@ -88,6 +93,8 @@ class GPRegressor(ExpressionMixin, PopulationRegressor):
         The chance of each operator for an offspring. The rest is reproduction.
     depth_limit
         In edges. A deeper child is replaced by its parent.
+    precision
+        As for `GSGPRegressor`.
     """
 
     _method = "gp"
@@ -98,3 +105,4 @@ class GPRegressor(ExpressionMixin, PopulationRegressor):
     crossover_rate: float = 0.9
     mutation_rate: float = 0.1
     depth_limit: int = 8
+    precision: str = "double"

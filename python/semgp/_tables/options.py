@@ -17,7 +17,10 @@ class ReadOptions:
     columns: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     drop_incomplete: bool = False
+    drop_unlabelled: bool = False
     na: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
+    date_order: str | None = None
 
 
 OPTION_NAMES = [field.name for field in dataclasses.fields(ReadOptions)]

@@ -17,6 +17,7 @@ from typing import Any
 
 import pandas as pd
 
+from .._columns.dates import ORDERS
 from .._columns.numbers import find_decimal
 from .._support import PathLike, require
 from .contents import Contents, text_cells
@@ -55,7 +56,9 @@ def _read_parquet(file: io.BytesIO, options: ReadOptions) -> Contents:
     return Contents(names, frame.set_axis(range(1, len(frame) + 1)), decimal)
 
 
-def _read(file: Any, options: ReadOptions, expected: Collection[str]) -> Contents:
+def _read(
+    file: Any, options: ReadOptions, expected: Collection[str], verbatim: Collection[str] | None
+) -> Contents:
     start = file.peek(8)
     if not start:
         raise ValueError("the file is empty")
@@ -71,20 +74,32 @@ def _read(file: Any, options: ReadOptions, expected: Collection[str]) -> Content
     for magic, decompress in _DECOMPRESSORS.items():
         file = decompress(file) if start.startswith(magic) else file
     with io.TextIOWrapper(file, options.encoding) as text:
-        return read_text(text, options, expected)
+        return read_text(text, options, expected, verbatim)
 
 
-def read_table(path: PathLike, options: ReadOptions, expected: Collection[str] = ()) -> Table:
-    """`expected` holds column names that help to tell the header from a title. `-` is stdin."""
+def read_table(
+    path: PathLike,
+    options: ReadOptions,
+    expected: Collection[str] = (),
+    verbatim: Collection[str] | None = (),
+) -> Table:
+    """`expected` holds column names that help to tell the header from a title. `-` is stdin.
+
+    The `verbatim` columns, or all if it is None, keep their cells as they are written.
+    """
     piped = os.fspath(path) == "-"
     source = "standard input" if piped else os.fspath(path)
     try:
         if options.decimal not in (None, ".", ","):
             raise ValueError("--decimal must be . or ,")
+        if options.date_order not in (None, *ORDERS):
+            raise ValueError(f"--date-order must be one of {', '.join(ORDERS)}")
         if min(options.skip_rows, options.skip_footer or 0) < 0:
             raise ValueError("--skip-rows and --skip-footer must not be negative")
         with contextlib.nullcontext(sys.stdin.buffer) if piped else Path(path).open("rb") as file:
-            contents = _read(file, options, expected)
+            contents = _read(
+                file, options, expected, None if verbatim is None else [*verbatim, *options.text]
+            )
     except UnicodeError as error:
         raise ValueError(
             f"{source}: this is not {options.encoding.removesuffix('-sig')} text: "

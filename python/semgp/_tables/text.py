@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._columns.numbers import evident_decimal, find_decimal
 from .contents import Contents, text_cells
-from .layout import SAMPLE_ROWS, Layout, find_layout, footer_rows, trimmed
+from .layout import SAMPLE_ROWS, Layout, find_layout, folded, footer_rows, trimmed
 from .options import ReadOptions
 from .separator import MAX_LINE, WHITESPACE, separator_of, split
 
@@ -76,6 +76,7 @@ class _Body:
     def __init__(self, text: str, start: int, separator: str, quote: str) -> None:
         self.text, self.start, self.separator, self.quote = text, start, separator, quote
         self.sample: list[list[str]] = []
+        self.verbatim: Collection[int] = ()
 
     def split(self, lines: list[str]) -> list[list[str]]:
         return split(lines, self.separator, self.quote)[0]
@@ -113,7 +114,7 @@ class _Body:
             na_values=[""],
             low_memory=False,
             **_EXACT,
-            **how,
+            **{"dtype": dict.fromkeys(self.verbatim, object)} | how,
         )
         return frame.set_axis(range(self.start + 1, self.start + 1 + len(frame)))
 
@@ -145,7 +146,9 @@ def _cells_of(body: _Body, width: int, decimal: str | None) -> tuple[pd.DataFram
     return frame, decimal or "."
 
 
-def read_text(file: TextIO, options: ReadOptions, expected: Collection[str]) -> Contents:
+def read_text(
+    file: TextIO, options: ReadOptions, expected: Collection[str], verbatim: Collection[str] | None
+) -> Contents:
     lines = _first_lines(file, options.skip_rows)
     if layout := _arff_layout(lines):
         first, separator, marks = layout.start, ",", "%"
@@ -162,6 +165,10 @@ def read_text(file: TextIO, options: ReadOptions, expected: Collection[str]) -> 
 
     body.sample = body.split(body.text[: sum(map(len, lines[first:]))].split("\n"))
     width = len(layout.header or ()) or max(len(trimmed(row)) for row in body.sample)
+    wanted = set(map(folded, verbatim or ()))
+    names = layout.header or [str(j + 1) for j in range(width)]
+    unknown = verbatim is None or (bool(verbatim) and not layout.header)  # which columns they are
+    body.verbatim = [j for j, name in enumerate(names) if unknown or folded(name) in wanted]
     # One column more shows a row that is too long. Table drops the empty ones.
     cells, decimal = _cells_of(body, 1 + max(width, *map(len, body.sample)), options.decimal)
     uneven = body.uneven_rows(cells, width)

@@ -10,15 +10,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .. import datasets
-from .._tables import OPTION_NAMES, ReadOptions, in_study_terms, read_table
+from .._columns.kinds import Spelling, is_plain
+from .._columns.matrix import read_matrix
+from .._tables import OPTION_NAMES, ReadOptions, in_study_terms, problem_of, read_table
 from ..datasets._catalogue import Dataset, Fold, canonical_name, random_folds
 from ._section import Section
 
 _OPTION_KINDS = {
     "header": bool,
     "drop_incomplete": bool,
+    "drop_unlabelled": bool,
+    "text": list,
     "skip_rows": int,
     "skip_footer": int,
     "columns": list,
@@ -75,7 +80,12 @@ class Source:
 
     def fingerprint(self) -> str:
         data = self.load()
-        content = hashlib.sha256(data.X.tobytes() + data.y.tobytes()).hexdigest()
+        if isinstance(data.X, pd.DataFrame):  # by value, whatever the codes and the time unit
+            matrix = read_matrix(data.X, Spelling())
+            cells = matrix.values.tobytes() + json.dumps(matrix.described()).encode()
+        else:
+            cells = np.where(np.isnan(data.X), np.nan, data.X).tobytes()
+        content = hashlib.sha256(cells + data.y.tobytes()).hexdigest()
         return digest(data.X.shape, content, [len(test) for _, test in data.folds])
 
 
@@ -90,12 +100,14 @@ def _load(source: Source) -> Dataset:
             table = read_table(
                 source.file, source.options, [source.target] if source.target else []
             )
-            X, y = table.problem(source.target)
+            problem = problem_of(table, source.target)
     except ValueError as error:
         raise ValueError(in_study_terms(str(error))) from error
     for notice in notices:
         warnings.warn(in_study_terms(str(notice.message)), stacklevel=1)
-    return Dataset(source.name, X.to_numpy(), y.to_numpy(), list(X), [], "")
+    X: Any = problem.inputs
+    X = X.to_numpy() if all(map(is_plain, X.dtypes)) else X
+    return Dataset(source.name, X, problem.target.to_numpy(), list(problem.inputs), [], "")
 
 
 @dataclass(frozen=True)

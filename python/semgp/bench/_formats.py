@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._support import latex_text
+from .._support import inert, latex_text
 
 
 def _cell(value: Any) -> str:
@@ -26,11 +26,10 @@ def _numeric(frame: pd.DataFrame) -> list[bool]:
 
 
 def to_csv(frame: pd.DataFrame) -> str:
-    def inert(value: Any) -> Any:  # a spreadsheet would run these as formulas
-        risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{value}" if risky else value
+    def cell(value: Any) -> Any:
+        return inert(value) if isinstance(value, str) else value
 
-    return str(frame.map(inert).rename(columns=inert).to_csv(index=False, lineterminator="\n"))
+    return str(frame.map(cell).rename(columns=cell).to_csv(index=False, lineterminator="\n"))
 
 
 def to_markdown(frame: pd.DataFrame) -> str:

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from .._config import config
-from .._estimators.evolving import EvolvingRegressor
+from .._estimators.evolving import EvolvingEstimator
 from .._files import write_text
 from .._support import rmse
 from ._data import Source, Splits, seed_of
@@ -36,7 +36,7 @@ def _versions(model: Any) -> dict[str, str]:
 
 
 def _arrays_of(model: Any) -> dict[str, Any]:
-    if not isinstance(model, EvolvingRegressor):
+    if not isinstance(model, EvolvingEstimator):
         return {}
     last = model.n_generations_
     kept = np.unique(np.linspace(0, last, _CURVE_POINTS + 1).round().astype(int))
@@ -84,13 +84,14 @@ class Job:
     def _measure(self) -> tuple[dict[str, Any], dict[str, Any]]:
         data = self.source.load()
         train, test = self.splits.rows(data, self.study_seed, self.id.repeat, self.id.fold)
-        X, y, X_test, y_test = data.X[train], data.y[train], data.X[test], data.y[test]
+        rows = getattr(data.X, "iloc", data.X)  # a table with text or dates is a data frame
+        X, y, X_test, y_test = rows[train], data.y[train], rows[test], data.y[test]
         if self.method.standardise:
             scaler = StandardScaler().fit(X)
             X, X_test = scaler.transform(X), scaler.transform(X_test)
         seed = seed_of(self.study_seed, *self.id)
         model = self.method.build(self.id.dataset, seed)
-        evolves = isinstance(model, EvolvingRegressor)
+        evolves = isinstance(model, EvolvingEstimator)
 
         start = time.perf_counter()
         model.fit(X, y, **({"eval_set": (X_test, y_test)} if evolves and self.with_curves else {}))

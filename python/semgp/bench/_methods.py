@@ -12,7 +12,7 @@ from typing import Any
 import semgp
 
 from .. import _core
-from .._estimators.base import Regressor
+from .._estimators.base import Estimator
 from ._data import digest
 from ._section import Section
 
@@ -89,7 +89,7 @@ def _check(method: Method, dataset: str) -> None:
                 f"{name} is set by the study: each run has its own seed, and one thread"
             )
     model = method.build(dataset, 0)
-    if isinstance(model, Regressor):
+    if isinstance(model, Estimator):
         _core.validate(model._method, model.get_params())
     elif hasattr(model, "_parameter_constraints"):
         model._validate_params()

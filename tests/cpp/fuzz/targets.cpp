@@ -36,7 +36,9 @@ void model(const std::string& input) {
   const Model loaded = Model::from_bytes(framed("SEMGPMOD", input));
   loaded.formula_size();
   if (loaded.feature_count() < 1000) {
-    loaded.predict(Sample(3, loaded.feature_count()).inputs(), 1);
+    const std::vector<double> zeros(9 * loaded.feature_count());
+    for (const std::size_t rows : {1, 9})
+      loaded.predict(MatrixView::row_major(zeros.data(), rows, loaded.feature_count()), 1);
     loaded.used_features();
   }
   CHECK(Model::from_bytes(loaded.to_bytes()).to_bytes() == loaded.to_bytes());
@@ -67,7 +69,7 @@ void gsgp_cpp(const std::string& input) {
   write_individuals(trees);
   const Expression replayed(
       read_trace({"", text.substr(std::min(bar + 1, text.size()))}, trees).graph);
-  const Scaling none;
+  const Encoder none{2};
   double out[8];
   replayed.evaluate({sample().inputs(), &none, 8}, Workers(1), out);
 }

@@ -7,41 +7,51 @@
 
 namespace semgp::detail {
 
-// The numbers are written to files (docs/formats.md), so they never change.
 enum class Op : std::uint8_t {
-  constant = 0,   // value
-  input = 1,      // column `index`
-  reference = 2,  // a result made before: a parent, a pooled tree or a step of a model
-  add = 3,
-  subtract = 4,
-  multiply = 5,
-  divide = 6,    // a / b, or 1 where b is 0
-  aq = 7,        // a / sqrt(1 + b^2)
-  logistic = 8,  // 1 / (1 + exp(-a))
-  tanh = 9,
-  bump = 10,   // 1 / (1 + |a|)
-  gate = 11,   // 1/2 + aq(a, a) / 2
-  blend = 12,  // c a + (1 - c) b
-  nudge = 13,  // a + value (b - c)
-  noise = 14,  // a + U[-value, value] for each row, seeded by `index`; never saved
+#define SEMGP_SPECIAL(code, op, ...) op = code,
+#define SEMGP_PRIMITIVE(code, op, ...) op = code,
+#include "semgp/detail/primitive_table.hpp"
 };
+
+struct Primitive {
+  Op op;
+  std::uint8_t arity;
+  const char* name;
+  const char* formula = nullptr;  // none for leaves and noise
+  const char* derivatives = nullptr;
+  const char* function_name = nullptr;  // if trees may hold it
+};
+
+inline constexpr Primitive kPrimitives[] = {
+#define SEMGP_SPECIAL(code, op, arity) {Op::op, arity, #op},
+#define SEMGP_PRIMITIVE(code, op, arity, ...) {Op::op, arity, #op, __VA_ARGS__},
+#define SEMGP_FUNCTION(code, op, name, arity, ...) {Op::op, arity, #op, __VA_ARGS__, #name},
+#include "semgp/detail/primitive_table.hpp"
+};
+constexpr std::size_t kOpCount = sizeof kPrimitives / sizeof(Primitive);
+constexpr std::size_t kMaxArity = 4;
+
+constexpr std::size_t code_of(Op op) { return static_cast<std::size_t>(op); }
+constexpr const Primitive& primitive(Op op) { return kPrimitives[code_of(op)]; }
+constexpr std::size_t arity(Op op) { return primitive(op).arity; }
 
 struct Token {
   Op op = Op::constant;
-  std::uint32_t index = 0;
-  double value = 0;
+  std::uint32_t index = 0;  // of an input or a reference
+  double value = 0;         // of a constant, or the v of a formula
 };
 
-// An expression in postfix order. Trees, offspring and the steps of a model are all programs.
+// An expression in postfix order. Trees, offspring and a model's statements are all programs.
 using Program = std::vector<Token>;
 
-// Programs laid end to end. Each may refer to the steps before it.
+// Statements: programs laid end to end. Each may refer to those before it.
 struct Graph {
   Program tokens;
   std::vector<std::size_t> ends;
+  std::vector<std::size_t> outputs = {};  // statements; if empty, the last is the one output
 };
 
-// Programs see column j as (x - centre[j]) * factor[j]. Both are empty for raw inputs.
+// Programs see input j as (x - centre[j]) * factor[j]. Both are empty for raw inputs.
 struct Scaling {
   std::vector<double> centre;
   std::vector<double> factor;

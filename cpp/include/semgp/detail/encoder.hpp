@@ -1,0 +1,64 @@
+// Not part of the interface: the first stage of a model, from the user's columns to the features
+// that programs read as their inputs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "semgp/data.hpp"
+#include "semgp/detail/token.hpp"
+
+namespace semgp::detail {
+
+// What the training rows showed of one of the user's columns.
+struct ColumnEncoding {
+  ColumnKind kind = ColumnKind::number;
+  std::vector<std::string> levels = {};  // by code; one code more stands for every other text
+  double low = std::numeric_limits<double>::quiet_NaN(), high = low;
+  double fill = 0;  // what a gap is read as
+  bool had_gaps = false;
+  std::vector<double> profile = {};  // evenly spaced quantiles, with NaN for the share of gaps
+};
+
+// A function of one column x, whose gaps are filled first.
+struct Feature {
+  enum Form : std::uint8_t {
+    value,   // x, kept within [low, high]
+    gap,     // 1 where x was a gap
+    level,   // 1 where x is `parameter`
+    sine,    // sin(parameter x)
+    cosine,  // cos(parameter x)
+    kForms
+  };
+  bool clips() const { return low > -std::numeric_limits<double>::infinity(); }
+
+  std::uint32_t column = 0;
+  Form form = value;
+  double parameter = 0;
+  double low = -std::numeric_limits<double>::infinity(), high = -low;
+};
+
+struct Encoder {
+  const ColumnEncoding& column(std::size_t j) const {
+    static const ColumnEncoding plain;
+    return columns.empty() ? plain : columns[j];
+  }
+  Feature feature(std::size_t j) const {
+    return features.empty() ? Feature{static_cast<std::uint32_t>(j)} : features[j];
+  }
+  std::size_t feature_count() const { return features.empty() ? width : features.size(); }
+  bool scales() const { return !scaling.centre.empty(); }
+
+  std::size_t width = 0;                // of the user's table
+  std::vector<std::string> names = {};  // empty if it had none
+  // If both are empty, each column is a number of which nothing is known, and is its own feature.
+  std::vector<ColumnEncoding> columns = {};
+  std::vector<Feature> features = {};
+  Scaling scaling = {};     // of the features
+  bool fills_gaps = false;  // whether Python may fill a gap in a column that had none
+};
+
+}  // namespace semgp::detail

@@ -1,0 +1,42 @@
+#include "boosting/search_rows.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/memory.hpp"
+
+namespace semgp::detail {
+
+SearchRows::SearchRows(const Problem& source, const Folds& dealt, const Workers& workers)
+    : problem(source),
+      folds(dealt),
+      count(problem.rows),
+      features(problem.features()),
+      stride(padded<float>(count)),
+      unit(problem.objective->link() == Link::identity ? problem.spread : 1),
+      target(Buffer::zeros(stride)) {
+  check_memory(static_cast<double>(features) * static_cast<double>(stride) / 2,
+               "the search's copy of the inputs");
+  columns = FloatBuffer(features * stride);
+  for (std::size_t i = 0; i < count; ++i) target[i] = problem.target[folds.order[i]];
+  workers.for_each(features, 5 * static_cast<double>(features * count), [&](std::size_t j, auto) {
+    Buffer values(count);
+    problem.train.read(j, 0, count, values.data());
+    float* out = &columns[j * stride];
+    for (std::size_t i = 0; i < count; ++i)
+      out[i] = static_cast<float>(std::clamp(values[folds.order[i]], -1e5, 1e5));
+    std::fill(out + count, out + stride, 0.0f);
+  });
+}
+
+void SearchRows::fill_root_weights(std::size_t k, std::size_t first, std::size_t size,
+                                   float* out) const {
+  for (std::size_t i = 0; i < size; ++i) {
+    out[i] = !folds.sees(k, first + i) ? 0
+             : problem.weighted        ? static_cast<float>(std::sqrt(weight(first + i)))
+                                       : 1;
+  }
+  std::fill(out + size, out + padded<float>(size), 0.0f);
+}
+
+}  // namespace semgp::detail

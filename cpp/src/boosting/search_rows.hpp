@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+
+#include "boosting/folds.hpp"
+
+namespace semgp::detail {
+
+// The training rows in the folds' order, with their features in single precision, for the searches.
+struct SearchRows {
+  SearchRows(const Problem& source, const Folds& dealt, const Workers& workers);
+
+  const float* column(std::size_t j) const { return columns.data() + j * stride; }
+  double weight(std::size_t place) const {
+    return problem.weighted ? problem.weights()[folds.order[place]] : 1;
+  }
+  // The root of each weight from `first` on, or 0 where individual k is blind, and in the padding.
+  void fill_root_weights(std::size_t k, std::size_t first, std::size_t size, float* out) const;
+
+  const Problem& problem;
+  const Folds& folds;
+  std::size_t count, features, stride;
+  double unit;  // of the scores: the searches see residuals of about 1
+  Buffer target;
+  FloatBuffer columns;
+};
+
+}  // namespace semgp::detail

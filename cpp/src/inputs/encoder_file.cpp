@@ -1,0 +1,90 @@
+// The encoder in a model or a checkpoint, as docs/formats.md specifies it.
+#include "inputs/encoder_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "inputs/rows.hpp"
+#include "support/limits.hpp"
+
+namespace semgp::detail {
+namespace {
+
+ColumnEncoding read_column(Reader& reader) {
+  ColumnEncoding column;
+  column.kind = static_cast<ColumnKind>(reader.index(3));
+  column.levels = reader.strings();
+  column.low = reader.number();
+  column.high = reader.number();
+  column.fill = reader.finite();
+  column.had_gaps = reader.index(2);
+  column.profile = reader.vector();
+  for (const double value : column.profile)
+    reader.expect(!fault_of(column, value), "a column is malformed");
+  return column;
+}
+
+Feature read_feature(Reader& reader, std::size_t width) {
+  Feature feature{static_cast<std::uint32_t>(reader.index(width)),
+                  static_cast<Feature::Form>(reader.index(Feature::kForms))};
+  if (feature.form >= Feature::level) feature.parameter = reader.finite();
+  if (feature.form == Feature::value && reader.index(2)) {
+    feature.low = reader.finite();
+    feature.high = reader.finite();
+  }
+  return feature;
+}
+
+}  // namespace
+
+void write_encoder(Writer& writer, const Encoder& encoder) {
+  writer.integer(encoder.width);
+  writer.strings(encoder.names);
+  writer.vector(encoder.scaling.centre);
+  writer.vector(encoder.scaling.factor);
+  writer.integer(encoder.fills_gaps);
+  writer.integer(encoder.columns.size());
+  for (const ColumnEncoding& column : encoder.columns) {
+    writer.integer(static_cast<std::uint64_t>(column.kind));
+    writer.strings(column.levels);
+    for (const double number : {column.low, column.high, column.fill}) writer.number(number);
+    writer.integer(column.had_gaps);
+    writer.vector(column.profile);
+  }
+  writer.integer(encoder.features.size());
+  for (const Feature& feature : encoder.features) {
+    writer.integer(feature.column);
+    writer.integer(feature.form);
+    if (feature.form >= Feature::level) writer.number(feature.parameter);
+    if (feature.form != Feature::value) continue;
+    writer.integer(feature.clips());
+    if (feature.clips()) writer.number(feature.low), writer.number(feature.high);
+  }
+}
+
+Encoder read_encoder(Reader& reader) {
+  Encoder encoder{reader.index(kMaxFeatures + 1)};
+  reader.expect(encoder.width > 0, "it has no inputs");
+  encoder.names = reader.strings();
+  reader.expect(encoder.names.empty() || encoder.names.size() == encoder.width,
+                "its names do not match its inputs");
+  encoder.scaling.centre = reader.vector_within(kMaxMagnitude);
+  encoder.scaling.factor = reader.vector_within(std::numeric_limits<double>::max());
+  if (reader.version() > 1) {
+    encoder.fills_gaps = reader.index(2);
+    for (std::size_t count = reader.count(); count > 0; --count)
+      encoder.columns.push_back(read_column(reader));
+    for (std::size_t count = reader.count(); count > 0; --count) {
+      encoder.features.push_back(read_feature(reader, encoder.width));
+    }
+    reader.expect(encoder.columns.size() == (encoder.features.empty() ? 0 : encoder.width),
+                  "its columns do not match its inputs");
+  }
+  const std::size_t scaled = encoder.scaling.centre.size();
+  reader.expect(
+      (scaled == 0 || scaled == encoder.feature_count()) && encoder.scaling.factor.size() == scaled,
+      "its scaling does not match its inputs");
+  return encoder;
+}
+
+}  // namespace semgp::detail

@@ -1,0 +1,79 @@
+// Settings by name, from text.
+#include <algorithm>
+#include <cctype>
+
+#include "semgp/detail/fields.hpp"
+#include "support/text.hpp"
+
+namespace semgp {
+
+using namespace detail;
+
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words words_of(std::string_view value) {
+  Words words(1);
+  for (const char letter : value) {
+    if (std::string_view(" \t,\"'[]()").find(letter) == std::string_view::npos) {
+      words.back() += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  if (words.back().empty()) words.pop_back();
+  return words;
+}
+
+// Each returns whether the words are such a value.
+template <class Value>
+bool read(const Words& words, Value& out) {
+  if (words.size() != 1) return false;
+  if constexpr (std::is_enum_v<Value>) {
+    const Names names = names_of(out);
+    const auto found = std::find(names.begin(), names.end(), words[0]);
+    out = static_cast<Value>(found - names.begin());
+    return found != names.end();
+  } else if constexpr (std::is_same_v<Value, bool>) {
+    out = words[0] == "true" || words[0] == "1";
+    return out || words[0] == "false" || words[0] == "0";
+  } else {
+    std::istringstream stream(words[0]);
+    stream.imbue(std::locale::classic());
+    return stream >> out && stream.eof() && (std::is_signed_v<Value> || words[0][0] != '-');
+  }
+}
+
+bool read(const Words& words, std::pair<double, double>& out) {
+  return words.size() == 2 && read({words[0]}, out.first) && read({words[1]}, out.second);
+}
+
+template <class Value>
+bool read(const Words& words, std::vector<Value>& out) {
+  out.clear();
+  return std::all_of(words.begin(), words.end(),
+                     [&](const std::string& word) { return read({word}, out.emplace_back()); });
+}
+
+template <class Value>
+bool read(const Words& words, std::optional<Value>& out) {
+  out.reset();
+  return words == Words{"none"} || words == Words{"null"} || read(words, out.emplace());
+}
+
+}  // namespace
+
+void set(Settings& settings, std::string_view name, std::string_view value) {
+  bool known = false;
+  for_each_setting(settings, [&](auto setting) {
+    if (setting.name != name) return;
+    auto parsed = setting.value;
+    require(read(words_of(value), parsed), name, " cannot be '", value, "'");
+    setting.value = parsed;
+    known = true;
+  });
+  require(known, method_names()[settings.index()], " has no setting '", name, "'");
+}
+
+}  // namespace semgp

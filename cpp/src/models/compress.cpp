@@ -1,0 +1,148 @@
+// A short sum of a model's own terms. They are chosen by orthogonal least squares (Chen, Billings
+// and Luo 1989), to match the model's scores on the given rows and on mixtures of neighbouring
+// ones.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "models/forward_selection.hpp"
+#include "models/model_data.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
+#include "trees/dag.hpp"
+#include "trees/formula.hpp"
+
+namespace semgp {
+
+using namespace detail;
+
+namespace {
+
+constexpr std::size_t kMostRows = 4000, kMixtures = 4000, kNeighbours = 7;
+constexpr std::size_t kMostTerms = 5000;
+constexpr std::size_t kLargestTerm = 2000;  // in nodes
+
+// Some of the rows, and rows whose every cell comes from one of them or from a near neighbour.
+// The mixtures keep the short sum from fitting the given rows alone.
+std::vector<double> teaching_rows(const MatrixView& given, const Encoder& encoder,
+                                  const Workers& workers) {
+  const std::size_t count = std::min(given.rows, kMostRows), k = std::min(count, kNeighbours + 1);
+  std::vector<double> cells;
+  for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t j = 0; j < given.columns; ++j)
+      cells.push_back(given(i * given.rows / count, j));
+  }
+  cells.resize((count + kMixtures) * given.columns);
+  const Rows rows{MatrixView::row_major(cells.data(), count, given.columns), &encoder, count};
+  std::vector<std::uint32_t> nearest(count * k);
+  NeighbourIndex(rows).find(rows, k, workers, [&](std::size_t row, const std::uint32_t* found) {
+    std::copy_n(found, k, &nearest[row * k]);
+  });
+  Random random(0, 0, 0);
+  for (std::size_t i = count; i < count + kMixtures; ++i) {
+    const std::size_t row = random.below(count),
+                      other = nearest[row * k + (k > 1 ? 1 + random.below(k - 1) : 0)];
+    for (std::size_t j = 0; j < given.columns; ++j)
+      cells[i * given.columns + j] = rows.cell(random.coin() ? row : other, j);
+  }
+  return cells;
+}
+
+// False if the term grows too large, as one that holds a whole ancestry would.
+bool append_term(const Dag& dag, std::uint32_t id, std::size_t depth, Program& out) {
+  const Dag::Node& node = dag.nodes[id];
+  if (out.size() > kLargestTerm || depth > kMaxNesting / kMaxArity) return false;
+  for (std::size_t k = 0; k < arity(node.op); ++k) {
+    if (!append_term(dag, node.arguments[k], depth + 1, out)) return false;
+  }
+  const double value =
+      has_own_number(node.op) ? dag.nodes[node.arguments[arity(node.op)]].value : node.value;
+  out.push_back({node.op, node.op == Op::input ? node.arguments[0] : 0, value});
+  return std::isfinite(value);
+}
+
+// What is left when sums, multiples, mutations and crossovers are taken apart: boosted GSGP's
+// products of gates, and each s(R) in a GSGP ancestry.
+std::vector<Program> terms_of(const Dag& dag, std::uint32_t output) {
+  std::vector<bool> reached(dag.nodes.size());
+  reached[output] = true;
+  std::vector<Program> terms;
+  for (std::uint32_t id = output + 1; id-- > 0;) {
+    const Dag::Node& node = dag.nodes[id];
+    if (!reached[id] || node.op == Op::constant) continue;
+    const auto is_constant = [&](std::size_t k) {
+      return dag.nodes[node.arguments[k]].op == Op::constant;
+    };
+    if (node.op == Op::add || node.op == Op::subtract || node.op == Op::nudge ||
+        node.op == Op::blend || (node.op == Op::multiply && (is_constant(0) || is_constant(1)))) {
+      for (std::size_t k = 0; k < node.operands; ++k) reached[node.arguments[k]] = true;
+    } else if (!append_term(dag, id, 0, terms.emplace_back())) {
+      terms.pop_back();
+    }
+  }
+  return terms;
+}
+
+double distance_between(const Model& a, const Model& b, const MatrixView& rows,
+                        std::size_t threads) {
+  const auto outputs = [&](const Model& m) {
+    return m.classes().empty() ? m.predict(rows, threads) : m.predict_proba(rows, threads);
+  };
+  const std::vector<double> first = outputs(a), second = outputs(b);
+  double squares = 0;
+  for (std::size_t i = 0; i < first.size(); ++i)
+    squares += (first[i] - second[i]) * (first[i] - second[i]);
+  return std::sqrt(squares / static_cast<double>(first.size()));
+}
+
+}  // namespace
+
+Compressed Model::compress(const MatrixView& given, std::size_t max_terms,
+                           std::size_t threads) const {
+  require((method() == "gsgp" || method() == "boosted") && !data_->neighbours, "a ", method(),
+          " model is no sum of terms to compress");
+  const std::size_t outputs = data_->outputs();
+  require(max_terms >= outputs && max_terms <= kMostTerms, "max_terms must be between ", outputs,
+          " and ", kMostTerms, ", got ", max_terms);
+  require(given.rows > 0, "X has no rows");
+  check_rows(*data_, given);
+  const Workers workers(threads);
+  const std::vector<double> cells = teaching_rows(given, data_->encoder, workers);
+  const std::size_t count = cells.size() / given.columns;
+  const Rows rows{MatrixView::row_major(cells.data(), count, given.columns), &data_->encoder,
+                  count};
+  std::vector<double> scores(count * outputs), target(count);
+  score_rows(*data_, rows.matrix, threads, scores.data());
+  require(std::all_of(scores.begin(), scores.end(),
+                      [](double s) { return std::abs(s) <= kMaxMagnitude; }),
+          "the model overflows on or near these rows");
+
+  const Dag dag(data_->expression->code());
+  Graph graph;
+  std::size_t used = 0;
+  for (std::size_t output = 0; output < outputs; ++output) {
+    for (std::size_t i = 0; i < count; ++i) target[i] = scores[i * outputs + output];
+    const std::vector<Program> terms = terms_of(dag, dag.outputs[output]);
+    const Selection chosen =
+        select_forward(terms, rows, target, (max_terms - used) / (outputs - output), workers);
+    Summation sum(graph);
+    for (const auto& [term, step] : chosen.steps) {
+      append(graph.tokens, terms[term]);
+      append(graph.tokens, {constant(step), {Op::multiply}});
+      sum.add();
+    }
+    const Token total = sum.finish();
+    append(graph.tokens, {total, constant(chosen.constant), {Op::add}});
+    graph.outputs.push_back(end_statement(graph).index);
+    used += chosen.steps.size();
+  }
+
+  ModelData data = *data_;
+  data.expression = std::make_shared<Expression>(std::move(graph));
+  data.summary.train_error = data.summary.validation_error =
+      Summary().train_error;  // the original's
+  const Model small = make_model(std::move(data));
+  return {small, used, distance_between(*this, small, given, threads)};
+}
+
+}  // namespace semgp

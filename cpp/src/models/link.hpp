@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+#include "semgp/detail/inspect.hpp"
+
+namespace semgp::detail {
+
+// From one row's scores, which lie `stride` apart, to its prediction: a value, or a class's index.
+double prediction_of(Link link, const double* scores, std::size_t count, std::size_t stride = 1);
+
+// For the two links of a classifier: writes a probability for each class.
+void probabilities_of(Link link, const double* scores, std::size_t count, std::size_t stride,
+                      double* out);
+
+}  // namespace semgp::detail

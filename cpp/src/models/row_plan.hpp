@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "inputs/rows.hpp"
+#include "kernels/kernels.hpp"
+#include "support/buffer.hpp"
+#include "trees/graph.hpp"
+
+namespace semgp::detail {
+
+// A graph laid out for one row at a time. Constants are folded and equal subexpressions shared.
+// Nodes of one primitive whose arguments are ready at the same time form a group, and the vector's
+// lanes run across a group. The kernels are the interpreter's, so the bits are too.
+class RowPlan {
+ public:
+  explicit RowPlan(const RegisterCode& code);
+
+  // What `run` works in. It can serve any number of rows, on one thread at a time.
+  Buffer make_memory() const;
+  void run(const Rows& rows, std::size_t row, double* memory, double* outputs) const noexcept;
+
+ private:
+  // Memory holds the constants, the features, each group's results, and then room to gather in.
+  struct Group {
+    VectorKernels::Elementwise kernel;
+    std::uint32_t count, operands, result;
+    std::uint32_t in_place[kMaxArity];  // where an operand already lies in order, or kGathered
+  };
+  static constexpr std::uint32_t kGathered = UINT32_MAX;
+
+  std::vector<double> constants_;
+  std::vector<std::uint32_t> features_, outputs_;
+  std::vector<Group> groups_;
+  std::vector<std::uint32_t> gathers_;  // for each group, operand and node: where to read
+  std::size_t size_;
+};
+
+}  // namespace semgp::detail

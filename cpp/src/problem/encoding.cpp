@@ -1,0 +1,234 @@
+#include "problem/encoding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "inputs/rows.hpp"
+#include "support/arrays.hpp"
+#include "support/limits.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
+
+namespace semgp::detail {
+namespace {
+
+constexpr std::size_t kSampleRows = 1024, kProfileSize = 32;
+constexpr std::size_t kMostLevels = 100;
+constexpr double kIdentifierShare = 0.9;  // of the rows, if that many texts differ
+constexpr double kWildSpread = 3;         // times the spread without the wild cells
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+
+// Some of a column's values in order, and how many more were gaps.
+struct Sample {
+  template <class Cell>
+  Sample(std::size_t rows, Cell cell) {
+    const std::size_t size = std::min(rows, kSampleRows);
+    Random random(0, 0, 0);  // one row from each stretch, so that no period in the rows shows
+    for (std::size_t k = 0; k < size; ++k) {
+      const std::size_t first = k * rows / size;
+      const double value = cell(first + random.below((k + 1) * rows / size - first));
+      std::isnan(value) ? void(++gaps) : values.push_back(value);
+    }
+    std::sort(values.begin(), values.end());
+  }
+
+  std::vector<double> profile() const {
+    std::vector<double> quantiles;
+    for (std::size_t k = 0; k < kProfileSize; ++k) {
+      const std::size_t place = (2 * k + 1) * (values.size() + gaps) / (2 * kProfileSize);
+      quantiles.push_back(place < values.size() ? values[place] : kNaN);
+    }
+    return quantiles;
+  }
+
+  // Half of the 1% to 99% span beyond that span, or, if it is zero, of the whole range beyond that.
+  std::pair<double, double> usual_range(double low, double high) const {
+    const std::size_t tail = values.size() < 20 ? 0 : std::max<std::size_t>(1, values.size() / 100);
+    if (tail > 0 && values[tail] < values[values.size() - 1 - tail]) {
+      low = values[tail];
+      high = values[values.size() - 1 - tail];
+    }
+    return {low - (high - low) / 2, high + (high - low) / 2};
+  }
+
+  std::vector<double> values;
+  std::size_t gaps = 0;
+};
+
+// Whether the values differ by no more than a few roundings, in the precision that they came in.
+bool is_constant(double low, double high) {
+  const bool single = std::abs(low) < 1e38 && std::abs(high) < 1e38 &&
+                      static_cast<float>(low) == low && static_cast<float>(high) == high &&
+                      (low != std::floor(low) || high != std::floor(high));
+  return high - low <= (single ? 0x1p-21 : 0x1p-47) * std::max(std::abs(low), std::abs(high));
+}
+
+// A year, a week and a day: those that the dates span, and sample twice a period somewhere.
+void add_cycles(const Sample& days, double span, std::uint32_t j, std::vector<Feature>& features) {
+  for (const double period : {365.2425, 7.0, 1.0}) {
+    const auto resolves = [=](double a, double b) { return a < b && b - a < period / 2; };
+    if (span < period ||
+        std::adjacent_find(days.values.begin(), days.values.end(), resolves) == days.values.end())
+      continue;
+    for (const auto form : {Feature::sine, Feature::cosine})
+      features.push_back({j, form, 6.283185307179586 / period});
+  }
+}
+
+void encode_numbers(const TrainingData& data, std::uint32_t j, bool clip, Encoder& encoder) {
+  ColumnEncoding& column = encoder.columns[j];
+  const auto cell = [&](std::size_t i) { return data.data.inputs(data.source_row(i), j); };
+  double low = std::numeric_limits<double>::infinity(), high = -low;
+  for (std::size_t i = 0; i < data.rows; ++i) {
+    low = std::min(low, cell(i));
+    high = std::max(high, cell(i));
+    column.had_gaps |= std::isnan(cell(i));
+  }
+  if (low > high) return;
+  const Sample sample(data.rows, cell);
+  column.low = low;
+  column.high = high;
+  column.fill = sample.values.empty() ? low : sample.values[sample.values.size() / 2];
+  column.profile = sample.profile();
+  Feature value{j};
+  if (clip) std::tie(value.low, value.high) = sample.usual_range(low, high);
+  encoder.features.push_back(value);
+  if (column.kind == ColumnKind::date) add_cycles(sample, high - low, j, encoder.features);
+  if (column.had_gaps) encoder.features.push_back({j, Feature::gap});
+}
+
+// For each of the caller's codes, and one more for unknown text: the encoder's.
+std::vector<double> codes_of(const Column& given, const ColumnEncoding& column) {
+  std::vector<double> codes;
+  for (const std::string& name : given.levels) {
+    codes.push_back(static_cast<double>(
+        std::find(column.levels.begin(), column.levels.end(), name) - column.levels.begin()));
+  }
+  codes.push_back(static_cast<double>(column.levels.size()));
+  return codes;
+}
+
+// Returns false for a column that names the rows.
+bool encode_text(const TrainingData& data, std::uint32_t j, Encoder& encoder) {
+  ColumnEncoding& column = encoder.columns[j];
+  const std::vector<std::string>& names = data.column(j).levels;
+  const auto cell = [&](std::size_t i) { return data.data.inputs(data.source_row(i), j); };
+  std::vector<double> counts(names.size() + 1);
+  double filled = 0;
+  for (std::size_t i = 0; i < data.rows; ++i) {
+    if (!std::isnan(cell(i))) ++counts[static_cast<std::size_t>(cell(i))];
+  }
+  data.reducer.sum(counts.data(), counts.size());
+  for (const double count : counts) filled += count;
+  column.had_gaps = filled < data.all_rows;
+
+  // By count and then by name, so that neither the rows' order nor the caller's codes matter.
+  std::vector<std::size_t> seen;
+  for (std::size_t code = 0; code < names.size(); ++code) {
+    if (counts[code] > 0) seen.push_back(code);
+  }
+  if (static_cast<double>(seen.size()) > std::max(kIdentifierShare * filled, 10.0)) {
+    column.had_gaps = true;  // nothing reads it, so anything will do
+    return false;
+  }
+  std::sort(seen.begin(), seen.end(), [&](std::size_t a, std::size_t b) {
+    return counts[a] != counts[b] ? counts[a] > counts[b] : names[a] < names[b];
+  });
+  // A level is rare below 10 rows or, where all are small, below a quarter of the usual count.
+  const double fewest = std::clamp(filled / (4 * static_cast<double>(seen.size()) + 1e-9), 2.0, 10.0);
+  for (const std::size_t code : seen) {
+    if (column.levels.size() == kMostLevels || counts[code] < fewest) break;
+    column.levels.push_back(names[code]);
+    filled -= counts[code];
+  }
+  for (std::size_t code = 0; code < column.levels.size() + (filled > 0); ++code) {
+    encoder.features.push_back({j, Feature::level, static_cast<double>(code)});
+  }
+  if (column.had_gaps) encoder.features.push_back({j, Feature::gap});
+  const std::vector<double> codes = codes_of(data.column(j), column);
+  const auto code = [&](std::size_t i) {
+    return std::isnan(cell(i)) ? kNaN : codes[static_cast<std::size_t>(cell(i))];
+  };
+  column.profile = Sample(data.rows, code).profile();
+  return true;
+}
+
+}  // namespace
+
+std::string column_name(const Encoder& encoder, std::size_t column) {
+  return encoder.names.empty() ? text(column) : text("'", encoder.names[column], "'");
+}
+
+Encoder choose_features(const TrainingData& data, bool clip, std::vector<std::string>& notices) {
+  Encoder encoder{data.data.inputs.columns, data.data.feature_names};
+  encoder.columns.resize(encoder.width);
+  for (std::uint32_t j = 0; j < encoder.width; ++j) {
+    encoder.columns[j].kind = data.column(j).kind;
+    if (data.column(j).kind != ColumnKind::text) {
+      encode_numbers(data, j, clip, encoder);
+    } else if (!encode_text(data, j, encoder)) {
+      notices.push_back(text("column ", column_name(encoder, j),
+                             " has a new text in nearly every row, and is left out"));
+    }
+  }
+  require(!encoder.features.empty(),
+          "no input is left: each is empty, or has a new text in nearly every row");
+  require(encoder.features.size() <= kMaxFeatures, "the columns and their levels make more than ",
+          kMaxFeatures, " inputs");
+  return encoder;
+}
+
+Scaling fit_scaling(const TrainingData& data, const MatrixView& cells, const Encoder& encoder,
+                    Scale scale) {
+  Scaling scaling;
+  if (scale == Scale::none) return scaling;
+  const Rows rows{cells, &encoder, data.rows, data.kept.empty() ? nullptr : data.kept.data()};
+  Buffer buffer(data.rows);
+  auto values = array_of(buffer.data(), data.rows);
+  for (std::size_t j = 0; j < rows.features(); ++j) {
+    rows.read(j, 0, data.rows, buffer.data());
+    auto [centre, deviation] = data.moments(buffer.data());
+    const double low = values.minCoeff(), high = values.maxCoeff();
+    // Wild cells are at most a tenth of the rows, so to decide the spread they must lie far out.
+    if (scale == Scale::robust && std::max(high - centre, centre - low) > 2.5 * deviation) {
+      const auto [from, to] =
+          Sample(data.rows, [&](std::size_t i) { return buffer[i]; }).usual_range(low, high);
+      values = values.max(from).min(to);
+      const auto tame = data.moments(buffer.data());
+      if (deviation > kWildSpread * tame.second) std::tie(centre, deviation) = tame;
+    }
+    if (scale != Scale::plain && is_constant(low, high)) deviation = 0;
+    scaling.centre.push_back(std::clamp(centre, -kMaxMagnitude, kMaxMagnitude));
+    scaling.factor.push_back(deviation > 0 ? 1 / deviation : 0);
+  }
+  return scaling;
+}
+
+MatrixView recoded(const TrainingData& data, const MatrixView& cells, const Encoder& encoder,
+                   std::vector<double>& storage) {
+  // Every training row helped to fit the encoder, so only other rows can have a gap that is new.
+  const bool may_surprise = cells.data != data.data.inputs.data || !data.kept.empty();
+  bool changes = false;
+  for (std::size_t j = 0; j < cells.columns; ++j) {
+    changes |= encoder.column(j).kind == ColumnKind::text;
+    for (std::size_t i = 0; may_surprise && i < cells.rows; ++i) changes |= std::isnan(cells(i, j));
+  }
+  storage.clear();
+  if (!changes) return cells;
+  storage.reserve(cells.rows * cells.columns);
+  for (std::size_t j = 0; j < cells.columns; ++j) {
+    const ColumnEncoding& column = encoder.column(j);
+    const std::vector<double> codes = codes_of(data.column(j), column);
+    for (std::size_t i = 0; i < cells.rows; ++i) {
+      const double cell = cells(i, j);
+      storage.push_back(std::isnan(cell)                  ? (column.had_gaps ? kNaN : column.fill)
+                        : column.kind == ColumnKind::text ? codes[static_cast<std::size_t>(cell)]
+                                                          : cell);
+    }
+  }
+  return MatrixView::column_major(storage.data(), cells.rows, cells.columns);
+}
+
+}  // namespace semgp::detail

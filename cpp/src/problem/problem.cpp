@@ -1,0 +1,121 @@
+#include "problem/problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "support/text.hpp"
+
+namespace semgp::detail {
+
+Problem::Problem(const Data& source, const ProblemSettings& settings, Reducer sums)
+    : TrainingData(source, settings.missing, std::move(sums)),
+      precision(settings.precision == Precision::float32 ? kernels().singles : kernels().doubles),
+      objective(make_objective(settings.loss, settings.quantile, *this)) {
+  encoder = choose_features(*this, settings.scale == Scale::clipped, notices);
+  encoder.fills_gaps = settings.missing == Missing::fill;
+  view_rows();
+  encoder.scaling = fit_scaling(*this, train.matrix, encoder, settings.scale);
+  if (settings.precision == Precision::float32) check_single_precision();
+  for (std::size_t j = 0; j < encoder.width; ++j) {
+    bool new_gaps = false;
+    for (std::size_t i = 0; i < eval.count; ++i) new_gaps |= std::isnan(data.eval_inputs(i, j));
+    if (new_gaps && !encoder.column(j).had_gaps) {
+      notices.push_back(text("column ", column_name(encoder, j),
+                             " has gaps in the eval rows alone, which are filled"));
+    }
+  }
+}
+
+void Problem::view_rows() {
+  train = {recoded(*this, data.inputs, encoder, train_cells_), &encoder, rows,
+           kept.empty() ? nullptr : kept.data()};
+  eval = {recoded(*this, data.eval_inputs, encoder, eval_cells_), &encoder, data.eval_inputs.rows};
+}
+
+void Problem::use_encoder(Encoder saved) {
+  bool alike = saved.width == encoder.width && saved.scales() == scaled();
+  for (std::size_t j = 0; alike && j < encoder.width; ++j) {
+    alike = saved.column(j).kind == encoder.column(j).kind &&
+            saved.column(j).had_gaps == encoder.column(j).had_gaps;
+  }
+  require(alike, "cannot resume: the columns differ from the saved run's");
+  saved.names = std::move(encoder.names);
+  encoder = std::move(saved);
+  view_rows();
+}
+
+void Problem::use_plain_scaling() {
+  if (!scaled()) return;
+  for (Feature& feature : encoder.features)
+    feature = {feature.column, feature.form, feature.parameter};
+  encoder.scaling = {};
+  encoder.scaling = fit_scaling(*this, train.matrix, encoder, Scale::plain);
+}
+
+// Squares must stay finite and normal, and about three digits of the variation must survive.
+void Problem::check_single_precision() const {
+  const auto check = [](const std::string& name, double low, double high, const char* remedy) {
+    const double size = std::max(std::abs(low), std::abs(high));
+    require(size <= 1e15 && (low == high || high - low >= std::max(1e-15, 1e-4 * size)),
+            "single precision cannot hold ", name, ", which runs from ", low, " to ", low, " + ",
+            high - low, ": ", remedy, ", or use double precision");
+  };
+  const auto [least, most] = std::minmax_element(target.data(), target.data() + rows);
+  check("y", *least, *most, "centre and rescale it");
+  for (std::size_t j = 0; j < features(); ++j) {
+    const Feature feature = encoder.feature(j);
+    if (feature.form != Feature::value) continue;
+    const auto seen = [&](double x) {
+      return scaled() ? (x - encoder.scaling.centre[j]) * encoder.scaling.factor[j] : x;
+    };
+    const ColumnEncoding& range = encoder.column(feature.column);
+    check("column " + column_name(encoder, feature.column), seen(range.low), seen(range.high),
+          scaled() ? "correct its wild cells" : "set scale");
+  }
+}
+
+double Problem::error_from(double loss, double weight) const {
+  return std::isfinite(loss) ? objective->error(loss / weight)
+                             : std::numeric_limits<double>::infinity();
+}
+
+double Problem::train_error(Scores scores) const {
+  return error_from(reducer.sum(objective->loss(scores, target.data(), weights(), rows)), all_rows);
+}
+
+double Problem::eval_error(Scores scores) const {
+  return error_from(reducer.sum(objective->loss(scores, eval_target.data(), nullptr, eval.count)),
+                    all_eval_rows);
+}
+
+ModelData Problem::model_frame() const {
+  ModelData model;
+  model.encoder = encoder;
+  model.link = objective->link();
+  model.classes = data.classes;
+  while (model.classes.size() < objective->classes())
+    model.classes.push_back(text(model.classes.size()));
+  model.summary.target = data.target_name;
+  model.summary.target_spread = model.classes.empty() ? spread : 1;
+  return model;
+}
+
+ModelData Problem::neighbour_model(const double* values, std::size_t k) const {
+  check_neighbour_count(k, rows);
+  std::vector<double> cells, cell_weights;
+  cells.reserve(rows * encoder.width);
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t j = 0; j < encoder.width; ++j) cells.push_back(train.cell(row, j));
+  }
+  if (weighted) cell_weights.assign(weights(), weights() + rows);
+  ModelData model = model_frame();
+  model.neighbours =
+      std::make_shared<NeighbourTable>(std::move(cells), std::vector<double>(values, values + rows),
+                                       std::move(cell_weights), encoder);
+  model.k = k;
+  return model;
+}
+
+}  // namespace semgp::detail

@@ -1,0 +1,161 @@
+#include "trees/formula.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <string_view>
+#include <utility>
+
+#include "support/text.hpp"
+
+namespace semgp::detail {
+namespace {
+
+constexpr bool codes_are_places() {
+  for (std::size_t code = 0; code < kOpCount; ++code) {
+    if (code_of(kPrimitives[code].op) != code || kPrimitives[code].arity > kMaxArity) return false;
+  }
+  return true;
+}
+static_assert(codes_are_places(), "each primitive takes the next code, and at most four arguments");
+
+// By recursive descent, with Python's precedence.
+class Parser {
+ public:
+  explicit Parser(std::string_view source) : rest_(source) {}
+
+  std::vector<Formula> list() {
+    std::vector<Formula> all;
+    do {
+      equality();
+      all.push_back(std::exchange(out_, {}));
+    } while (take(","));
+    require(rest_.empty(), "a primitive's formula is malformed at: ", rest_);
+    return all;
+  }
+
+ private:
+  bool take(std::string_view symbol) {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
+    const bool found = rest_.substr(0, symbol.size()) == symbol;
+    if (found) rest_.remove_prefix(symbol.size());
+    return found;
+  }
+
+  // If the symbol is next, parses the right operand and adds the operation.
+  bool infix(std::string_view symbol, FormulaNode::Kind kind, void (Parser::*operand)()) {
+    if (!take(symbol)) return false;
+    (this->*operand)();
+    out_.push_back({kind, 2});
+    return true;
+  }
+
+  void equality() {
+    sum();
+    infix("==", FormulaNode::equality, &Parser::sum);
+  }
+  void sum() {
+    product();
+    while (infix("+", FormulaNode::sum, &Parser::product) ||
+           infix("-", FormulaNode::difference, &Parser::product)) {
+    }
+  }
+  void product() {
+    signed_power();
+    while (infix("*", FormulaNode::product, &Parser::signed_power) ||
+           infix("/", FormulaNode::quotient, &Parser::signed_power)) {
+    }
+  }
+  void signed_power() {
+    const bool negative = take("-");
+    atom();
+    infix("**", FormulaNode::power, &Parser::atom);
+    if (negative) out_.push_back({FormulaNode::negation, 1});
+  }
+
+  void atom() {
+    if (take("(")) {
+      equality();
+      take(")");
+      return;
+    }
+    const std::string word(rest_.substr(0, rest_.find_first_of(" +-*/(),=")));
+    rest_.remove_prefix(word.size());
+    if (take("(")) {
+      std::size_t count = 0;
+      do equality(), ++count;
+      while (take(","));
+      take(")");
+      out_.push_back({FormulaNode::call, count, 0, word});
+    } else if (const std::size_t variable = std::string_view("abcdvy").find(word);
+               variable != word.npos) {
+      out_.push_back({FormulaNode::variable, variable});
+    } else {
+      std::istringstream stream(word);
+      stream.imbue(std::locale::classic());
+      stream >> out_.emplace_back(FormulaNode{FormulaNode::number}).value;
+    }
+  }
+
+  std::string_view rest_;
+  Formula out_;
+};
+
+struct Parsed {
+  Formula formula;
+  bool has_own_number = false;
+  std::array<bool, kMaxArity> tested{};
+};
+
+const Parsed& parsed(Op op) {
+  static const auto all = [] {
+    std::array<Parsed, kOpCount> table;
+    for (const Primitive& row : kPrimitives) {
+      if (!row.formula) continue;
+      Parsed& entry = table[code_of(row.op)];
+      const Formula& nodes = entry.formula = Parser(row.formula).list()[0];
+      for (std::size_t i = 0; i < nodes.size(); ++i) {
+        if (nodes[i].kind == FormulaNode::equality) entry.tested.at(nodes[i - 2].count) = true;
+        entry.has_own_number |=
+            nodes[i].kind == FormulaNode::variable && nodes[i].count == FormulaNode::kOwnNumber;
+      }
+    }
+    return table;
+  }();
+  return all[code_of(op)];
+}
+
+Op op_named(const std::string& name) {
+  for (const Primitive& row : kPrimitives) {
+    if (row.name == name) return row.op;
+  }
+  fail("a derivative names '", name, "', which is no primitive");
+}
+
+}  // namespace
+
+const Formula& formula_of(Op op) { return parsed(op).formula; }
+bool has_own_number(Op op) { return parsed(op).has_own_number; }
+bool tests_for_zero(Op op, std::size_t argument) { return parsed(op).tested[argument]; }
+
+Program derivative_of(Op op, std::size_t argument) {
+  const std::vector<Formula> derivatives = Parser(primitive(op).derivatives).list();
+  Program program;
+  for (const FormulaNode& node : derivatives.at(argument)) {
+    if (node.kind == FormulaNode::number) {
+      program.push_back(constant(node.value));
+    } else if (node.kind == FormulaNode::variable) {
+      program.push_back(input(node.count));
+    } else if (node.kind == FormulaNode::negation) {
+      append(program, {constant(-1), {Op::multiply}});
+    } else {
+      program.push_back({node.kind == FormulaNode::sum          ? Op::add
+                         : node.kind == FormulaNode::difference ? Op::subtract
+                         : node.kind == FormulaNode::product    ? Op::multiply
+                                                                : op_named(node.name)});
+    }
+  }
+  return program;
+}
+
+}  // namespace semgp::detail

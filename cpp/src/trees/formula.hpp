@@ -1,0 +1,47 @@
+// The formulas and derivatives of the table of primitives, parsed.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "trees/program.hpp"
+
+namespace semgp::detail {
+
+// A formula is a list of these, in postfix order.
+struct FormulaNode {
+  enum Kind {
+    number,
+    variable,
+    sum,
+    difference,
+    product,
+    quotient,
+    power,
+    negation,
+    equality,
+    call
+  };
+  // Variables count from the first argument, a. Then come these.
+  static constexpr std::size_t kOwnNumber = kMaxArity, kResult = kMaxArity + 1;
+
+  Kind kind;
+  std::size_t count = 0;  // of its arguments; or which variable it is
+  double value = 0;
+  std::string name = {};  // of what is called
+};
+using Formula = std::vector<FormulaNode>;
+
+const Formula& formula_of(Op op);
+
+// Whether the formula has a v, which the token and the file then hold.
+bool has_own_number(Op op);
+
+// Whether the formula asks if this argument is exactly 0.
+bool tests_for_zero(Op op, std::size_t argument);
+
+// By one argument. The program's input k is variable k.
+Program derivative_of(Op op, std::size_t argument);
+
+}  // namespace semgp::detail

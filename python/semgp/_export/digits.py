@@ -1,0 +1,104 @@
+"""How many digits each number of a formula needs."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import _core
+from .._inspect import Form, columns_of, features_of
+
+_PROBES = 200
+_MOST_TUNED = 100  # numbers that are rounded one by one; more get the same digits
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "sum": np.add,
+    "product": np.multiply,
+    "equality": np.equal,
+    "min": np.minimum,
+    "max": np.maximum,
+    "true": lambda: True,
+    "case": lambda value, test: (value, test),
+    "cases": lambda first, second: np.where(first[1], first[0], second[0]),
+}
+
+
+class Node(NamedTuple):
+    """Of the engine's flat formula. See SymbolicNode in semgp/detail/inspect.hpp."""
+
+    head: str
+    value: float
+    arguments: list[int]
+    absorbed: int
+    depth: int
+
+
+def _probes(model: _core.Model) -> Callable[[str, int], Any]:
+    """Random rows within the training ranges, as the value of each leaf."""
+    columns, features = columns_of(model), features_of(model)
+
+    @functools.cache
+    def draws(column: int) -> Any:
+        return np.random.RandomState(column).uniform(size=_PROBES)
+
+    def leaf(head: str, index: int) -> Any:
+        if head == "column":
+            low, high = columns[index].low, columns[index].high
+            return low + (high - low) * draws(index)
+        feature = features[index]
+        codes = np.floor(draws(feature.column) * (len(columns[feature.column].levels) + 2))
+        return 1.0 * (codes == (feature.parameter + 1 if feature.form == Form.LEVEL else 0))
+
+    return leaf
+
+
+def _evaluate(nodes: Sequence[Node], roots: list[int], numbers: dict[int, float], leaf: Any) -> Any:
+    values: dict[int, Any] = {}
+    last_use = {argument: place for place, node in enumerate(nodes) for argument in node.arguments}
+    for place, node in enumerate(nodes):
+        if node.head in ("number", "exact"):
+            values[place] = np.float64(numbers.get(place, node.value))
+        elif node.head in ("column", "feature"):
+            values[place] = leaf(node.head, int(node.value))
+        else:
+            operation = _OPERATIONS.get(node.head) or getattr(np, node.head)
+            values[place] = operation(*(values[argument] for argument in node.arguments))
+            for argument in set(node.arguments).difference(roots):
+                if last_use[argument] == place:
+                    del values[argument]
+    return np.array([np.broadcast_to(values[root], _PROBES) for root in roots])
+
+
+def can_be_checked(model: _core.Model) -> bool:
+    return not np.isnan(_core.summary_of(model)["target_spread"])
+
+
+def rounded_numbers(
+    model: _core.Model, nodes: Sequence[Node], roots: list[int], digits: int
+) -> dict[int, float]:
+    """Each number by its place, to `digits` digits or as many more as it needs.
+
+    On random rows within the training ranges, the formula then moves by at most 10^(1 - digits) of
+    the target's standard deviation, or of the row's distance from the median if that is more.
+    """
+    places = [place for place, node in enumerate(nodes) if node.head == "number"]
+
+    def rounded(kept: dict[int, int]) -> dict[int, float]:
+        return {place: float(f"{nodes[place].value:.{kept[place]}g}") for place in places}
+
+    if not can_be_checked(model):
+        return rounded(dict.fromkeys(places, digits))
+    leaf, spread = _probes(model), _core.summary_of(model)["target_spread"]
+    with np.errstate(all="ignore"):
+        exact = _evaluate(nodes, roots, {}, leaf)
+        size = np.maximum(spread or np.abs(exact), np.abs(exact - np.median(exact)))
+
+        def holds(kept: dict[int, int]) -> bool:
+            moved = np.abs(_evaluate(nodes, roots, rounded(kept), leaf) - exact)
+            return bool((~np.isfinite(exact) | (moved <= 10.0 ** (1 - digits) * size)).all())
+
+        most = next((n for n in range(digits, 17) if holds(dict.fromkeys(places, n))), 17)
+        kept = dict.fromkeys(places, most)
+        for place in places if len(places) <= _MOST_TUNED else ():
+            kept[place] = next((n for n in range(digits, most) if holds(kept | {place: n})), most)
+    return rounded(kept)

@@ -1,0 +1,68 @@
+"""Fitting: in single precision, on long data, for long, and against the clock."""
+
+import importlib.util
+from collections import defaultdict
+
+import numpy as np
+from scale import fit_job, measured
+from timing import first_fold, fit_timer, friedman, model_timer, race, real_folds, rmse_of, seconds
+
+import semgp
+
+PRECISIONS = ("double", "single")
+
+
+def single_precision(options):
+    """Double precision against single, on one thread"""
+    X, y, _, _ = first_fold("concrete")
+    timers = [
+        fit_timer("oliveira2016-gsgp", X, y, generations=500, precision=p) for p in PRECISIONS
+    ]
+    race("2016 GSGP on concrete", *timers, options.pairs)
+    models = [semgp.GSGPRegressor(generations=200, precision=p, n_jobs=1) for p in PRECISIONS]
+    X, y = friedman(100_000)
+    race("GSGP on 100,000 rows", *(model_timer(model, X, y) for model in models), 3)
+    double, single = (measured(fit_job, model, 100_000)[1] for model in models)
+    print(
+        f"its peak memory: {double / 1e6:.0f} MB against {single / 1e6:.0f}, {single / double:.2f}"
+    )
+    errors = defaultdict(list)
+    for seed, (name, train, test) in enumerate(real_folds()):
+        models = (semgp.GSGPRegressor(precision=p, random_state=seed) for p in PRECISIONS)
+        errors[name].append([rmse_of(model.fit(*train), *test) for model in models])
+    double, single = np.median(list(errors.values()), axis=1).T
+    print(
+        f"median test error on 11 sets, single over double: {np.exp(np.log(single / double).mean()):.3f}"
+    )
+
+
+def long_data(_):
+    """Boosted GSGP against CatBoost on Friedman 1, with 20 inputs and a noise of 1, on one thread"""
+    test = friedman(100_000, noise=1, seed=1)
+    for rows in (200_000, 1_000_000):
+        X, y = friedman(rows, noise=1)
+        model = semgp.BoostedGSGPRegressor(random_state=0, n_jobs=1)
+        time, error = seconds(model.fit, X, y), rmse_of(model, *test)
+        print(f"{rows:,} rows: {time:.1f} s, RMSE {error:.4f}", end="", flush=True)
+        if importlib.util.find_spec("catboost"):
+            peer = importlib.import_module("catboost").CatBoostRegressor(
+                thread_count=1, verbose=False, allow_writing_files=False
+            )
+            theirs, their_error = seconds(peer.fit, X, y), rmse_of(peer, *test)
+            print(f"; CatBoost {theirs:.1f} s, {their_error:.4f}", end="")
+            print(f"; ratios {time / theirs:.2f} and {error / their_error:.4f}", end="")
+        print()
+
+
+def published_slim(options):
+    """Published SLIM on concrete, for 4000 generations against 500"""
+    X, y, _, _ = first_fold("concrete")
+    timers = [fit_timer("vanneschi2024-slim", X, y, generations=count) for count in (4000, 500)]
+    race("vanneschi2024-slim", *timers, options.pairs)
+
+
+def deadlines(_):
+    """Seconds that a fit takes under max_time=0.5"""
+    X, y = friedman(50)
+    for params in ({"init": "full", "max_depth": 17}, {"tree_pool": 10**7}):
+        print(f"{params}: {seconds(semgp.GSGPRegressor(max_time=0.5, **params).fit, X, y):.2f}")

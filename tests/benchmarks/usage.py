@@ -1,0 +1,117 @@
+"""What a user waits for beside the fit: reading, starting, compiling and reporting."""
+
+import importlib.util
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from timing import first_fold, race, real_folds, rmse_of, seconds
+
+import semgp
+from semgp._tables import ReadOptions, problem_of, read_table
+
+GRID = """
+datasets = [{ name = "keijzer-7", n_train = 40, n_test = 20 }]
+splits.kind = "random"
+repeats = 2
+[[methods]]
+estimator = "GSGPRegressor"
+params = { population_size = 10, generations = 5 }
+"""
+
+
+def compression(options):
+    """Models compressed to 400 terms: test error over the full model's on 11 sets, and speed"""
+    for estimator in (semgp.BoostedGSGPRegressor, semgp.GSGPRegressor):
+        logs = []
+        for _, train, test in real_folds():
+            model = estimator(random_state=0).fit(*train)
+            logs.append(np.log(rmse_of(model.compress(train[0]), *test) / rmse_of(model, *test)))
+        by_set = np.exp(np.reshape(logs, (-1, 5)).mean(axis=1))
+        print(
+            f"{estimator.__name__}: {np.exp(np.mean(logs)):.3f}, at most {by_set.max():.3f}",
+            flush=True,
+        )
+    if not importlib.util.find_spec("catboost"):
+        return
+    X, y, _, _ = first_fold("concrete")
+    rows = X[np.arange(100_000) % len(X)]
+    peer = (
+        importlib.import_module("catboost")
+        .CatBoostRegressor(verbose=False, allow_writing_files=False)
+        .fit(X, y)
+    )
+    small = semgp.BoostedGSGPRegressor(random_state=0, n_jobs=1).fit(X, y).compress(X)
+    theirs = lambda _: seconds(lambda: peer.predict(rows, thread_count=1))  # noqa: E731
+    race(
+        "100,000 rows: compressed, and CatBoost",
+        lambda _: seconds(small.predict, rows),
+        theirs,
+        options.pairs,
+    )
+
+
+def compiling(_):
+    """gcc -O2 on an exported model"""
+    X, y, _, _ = first_fold("concrete")
+    model = semgp.preset("oliveira2016-gsgp", generations=700, random_state=0).fit(X, y)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "m.c").write_text(model.to_code("c"))
+        time = seconds(lambda: subprocess.run(["gcc", "-O2", "-c", "m.c"], cwd=folder, check=True))
+    print(f"{model.n_nodes_:,} nodes: {time:.1f} s")
+
+
+def start_up(options):
+    """semgp predict on a small file, against importing pandas"""
+    X, y, _, _ = first_fold("concrete")
+    with tempfile.TemporaryDirectory() as folder:
+        frame = pd.DataFrame(X).add_prefix("x")
+        frame.head(20).to_csv(Path(folder, "t.csv"), index=False)
+        semgp.SLIMRegressor(generations=12).fit(frame, y).save(Path(folder, "m"))
+
+        def timer(*words):
+            command = [sys.executable, *words]
+            return lambda _: seconds(lambda: subprocess.check_output(command, cwd=folder))
+
+        ours = timer("-m", "semgp", "predict", "m", "t.csv")
+        race("semgp predict, and import pandas", ours, timer("-c", "import pandas"), options.pairs)
+
+
+def reading(_):
+    """Reading a table, against pandas told its form"""
+    for shape, form in (
+        ((200_000, 10), {}),
+        ((200_000, 10), {"sep": ";"}),
+        ((200_000, 10), {"sep": ";", "decimal": ","}),
+        ((100, 20_000), {}),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "t.csv")
+            values = np.random.default_rng(0).normal(size=shape).round(5)
+            pd.DataFrame(values).add_prefix("x").to_csv(path, index=False, **form)
+            race(
+                f"{shape} {form}",
+                lambda _, path=path: seconds(
+                    lambda: problem_of(read_table(path, ReadOptions()), None)
+                ),
+                lambda _, path=path, form=form: seconds(lambda: pd.read_csv(path, **form)),
+                3,
+            )
+
+
+def grid_report(_):
+    """The report of a grid, against its runs"""
+    for points in (20, 200):
+        with tempfile.TemporaryDirectory() as folder:
+            study = Path(folder, "study.toml")
+            study.write_text(f"{GRID}grid.mutation_step = {list(range(1, points + 1))}")
+            serial = semgp.bench.Local(1)
+            runs = seconds(
+                lambda s=study, b=serial: semgp.bench.run(s, s.parent, backend=b, progress=False)
+            )
+            print(
+                f"{points} points: {runs:.1f} s of runs, {seconds(semgp.bench.report, folder):.1f} s"
+            )
