@@ -12,13 +12,12 @@
 #include "boosting/ensemble.hpp"
 #include "models/link.hpp"
 #include "support/arrays.hpp"
-#include "support/tune.hpp"
 
 namespace semgp::detail {
 namespace {
 
-#define kLinearTolerance tune("LT", 1.05)
-constexpr std::size_t kLongestRound = 16;
+constexpr double kLinearTolerance = 1.05;
+constexpr std::size_t kRoundRows = 8192, kLongestRound = 16;
 
 class Boosted : public Method {
  public:
@@ -110,10 +109,11 @@ class Boosted : public Method {
   bool searches_as_in(std::uint32_t version) const override { return version > 1; }
 
  private:
-  // On long data, a pass over all rows waits for several terms: at most an eighth of those so far.
+  // Past kRoundRows, a pass over all rows waits for several terms: at most an eighth of those so
+  // far.
   bool ends_round(std::size_t generation) const {
     std::size_t round = 1;
-    while (problem_.rows > kSpanRows && round < kLongestRound && 16 * round < generation)
+    while (problem_.rows > kRoundRows && round < kLongestRound && 16 * round < generation)
       round *= 2;
     return generation % round == 0 || generation == shop_.context.generations;
   }

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
-#include "support/tune.hpp"
-
 namespace semgp::detail {
 namespace {
 
 // Among this many inputs, random draws rarely find those that matter, so they are scored.
-#define kManyInputs tune("MI", 400)
+constexpr std::size_t kManyInputs = 400;
 constexpr std::size_t kScoreEvery = 30;
 
 }  // namespace

@@ -9,7 +9,7 @@
 
 namespace semgp::detail {
 
-// Past this many rows, data is long: terms are fitted on a span of the rows, several at a time.
+// Past this many rows, data is long: terms are fitted on a span of the rows.
 constexpr std::size_t kSpanRows = 65536;
 
 // What one individual gains in one round, for one output.

@@ -5,13 +5,13 @@
 #include "models/graph_file.hpp"
 #include "support/arrays.hpp"
 #include "support/memory.hpp"
-#include "support/tune.hpp"
 
 namespace semgp::detail {
 namespace {
 
-// On long data the error creeps down for ever, so only a fall of this share renews the patience.
-constexpr double kLongDataProgress = 1e-3;
+// With many rows the error creeps down for ever. So on long data only a fall of this share renews
+// the patience, and on shorter data one that is smaller in proportion.
+constexpr double kProgress = 1e-3;
 
 }  // namespace
 
@@ -127,7 +127,8 @@ bool Ensemble::advance_to(std::size_t generation) {
 
   const double error = judge(trial_);
   if (error <
-      renewed_error_ * (shop_.rows.count > kSpanRows ? 1 - kLongDataProgress : 1 - tune("PR", 0))) {
+      renewed_error_ *
+          (1 - kProgress * std::min(1.0, static_cast<double>(shop_.rows.count) / kSpanRows))) {
     renewed_at_ = generation;
     renewed_error_ = error;
   }

@@ -11,7 +11,6 @@
 #include <cmath>
 
 #include "support/arrays.hpp"
-#include "support/tune.hpp"
 
 namespace semgp::detail {
 namespace {
@@ -21,7 +20,7 @@ constexpr std::size_t kWindowRows = 16384;
 constexpr float kSteepest = 1e4f;
 constexpr std::size_t kRefinements = 3, kLineDraws = 4;
 // In rows of weight 1: they shrink the step of a term that covers few.
-#define kGateRidge tune("GR", 0.3)
+constexpr double kGateRidge = 0.3;
 constexpr double kLineRidge = 0.2;
 // A line with no gates extrapolates best, so it wins even with a third of the gain.
 constexpr double kLoneLineFavour = 3;
@@ -136,12 +135,12 @@ TermSearch::Gate TermSearch::best_gate(Random& random, const TreeSource& trees) 
     // A cut between two rows, with a slope in terms of their gap, suits any distribution.
     const float from = values[members_[random.below(members_.size())]];
     float gap = 0;
-    for (int attempt = 0; attempt < tune("AT", 4) && std::abs(gap) < 1e-5f; ++attempt) {
+    for (int attempt = 0; attempt < 4 && std::abs(gap) < 1e-5f; ++attempt) {
       gap = values[members_[random.below(members_.size())]] - from;
     }
     if (std::abs(gap) < 1e-5f) continue;
     const auto cut = static_cast<float>(from + gap * random.uniform());
-    const auto slope = static_cast<float>(random.log_uniform(tune("SL", 2), tune("SH", 80)) / gap);
+    const auto slope = static_cast<float>(random.log_uniform(2, 80) / gap);
     consider({tree, cut, slope, 0}, values, best);
   }
   if (best.gain == 0) return best;
@@ -191,7 +190,7 @@ void TermSearch::choose_shape(Random& random, const TreeSource& trees) {
   gates_.clear();
   line_ = {{}, 0, 0};
   if (members_.empty()) return;
-  const double favour = span_.size < rows_.count ? kLongDataGateFavour : tune("GF", 1);
+  const double favour = span_.size < rows_.count ? kLongDataGateFavour : 1;
   const Line alone = best_line(random, trees);
   double reached = 0;
   while (gates_.size() < settings_.max_gates && members_.size() > 1) {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "support/tune.hpp"
-
 namespace semgp::detail {
 namespace {
 

@@ -8,7 +8,6 @@
 
 #include "support/arrays.hpp"
 #include "support/memory.hpp"
-#include "support/tune.hpp"
 #include "trees/graph.hpp"
 #include "trees/interpreter.hpp"
 
@@ -16,7 +15,7 @@ namespace semgp::detail {
 namespace {
 
 // A term that the others explain more nearly than this would need steps that cancel.
-#define kLeastNovelty tune("NV", 1e-4)
+constexpr double kLeastNovelty = 1e-4;
 constexpr std::size_t kTermsPerTask = 64;
 
 struct Candidate {

@@ -137,7 +137,8 @@ bool encode_text(const TrainingData& data, std::uint32_t j, Encoder& encoder) {
     return counts[a] != counts[b] ? counts[a] > counts[b] : names[a] < names[b];
   });
   // A level is rare below 10 rows or, where all are small, below a quarter of the usual count.
-  const double fewest = std::clamp(filled / (4 * static_cast<double>(seen.size()) + 1e-9), 2.0, 10.0);
+  const double fewest =
+      std::clamp(filled / (4 * static_cast<double>(seen.size()) + 1e-9), 2.0, 10.0);
   for (const std::size_t code : seen) {
     if (column.levels.size() == kMostLevels || counts[code] < fewest) break;
     column.levels.push_back(names[code]);

@@ -9,7 +9,6 @@
 #include "support/arrays.hpp"
 #include "support/limits.hpp"
 #include "support/text.hpp"
-#include "support/tune.hpp"
 
 namespace semgp::detail {
 namespace {
@@ -211,9 +210,8 @@ struct LogLoss : OfData {
     for (std::size_t i = 0; i < n; ++i) {
       probabilities_of(link(), scores[0] + i, outputs(), scores.stride, p.data());
       for (std::size_t output = 0, k = count - outputs(); k < count; ++k, ++output) {
-        const double scale = tune("CS", 1);
-        set_row(step, output, i, scale * ((target[i] == static_cast<double>(k)) - p[k]),
-                scale * std::max(p[k] * (1 - p[k]), 1e-6));
+        set_row(step, output, i, (target[i] == static_cast<double>(k)) - p[k],
+                std::max(p[k] * (1 - p[k]), 1e-6));
       }
     }
   }
