@@ -40,6 +40,7 @@ inline double plain_primitive(semgp::detail::Op op, const Operands& x) {
       case Op::log: return a == 0 ? 0 : std::log(std::abs(a));
       case Op::sqrt: return std::sqrt(std::abs(a));
       case Op::abs: return std::abs(a);
+      case Op::square: return a * a;
       default: throw std::logic_error("a primitive has no plain form");
     }
     // clang-format on

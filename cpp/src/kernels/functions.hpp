@@ -18,6 +18,7 @@ inline Pack subtract_of(Pack a, Pack b) { return a - b; }
 inline Pack multiply_of(Pack a, Pack b) { return a * b; }
 inline Pack divide_of(Pack a, Pack b) { return b == 0 ? splat(1) : a / b; }
 inline Pack abs_of(Pack a) { return (Pack)((Bits)a & ~kSignBit); }
+inline Pack square_of(Pack a) { return a * a; }
 inline Pack sqrt_of(Pack a) { return root(abs_of(a)); }
 inline Pack sign_of(Pack a) { return a > 0 ? splat(1) : a < 0 ? splat(-1) : a; }
 inline Pack inverse_of(Pack a) { return a == 0 ? Pack{} : 1 / a; }

@@ -50,6 +50,7 @@ SEMGP_FUNCTION(21, exp, exp, 1, "exp(min(max(a, -80), 80))", "y * 0.5 * (1 + sig
 SEMGP_FUNCTION(22, log, log, 1, "where(a == 0, 0, log(abs(a)))", "inverse(a)")
 SEMGP_FUNCTION(23, sqrt, sqrt, 1, "sqrt(abs(a))", "0.5 * sign(a) * inverse(y)")
 SEMGP_FUNCTION(24, abs, abs, 1, "abs(a)", "sign(a)")
+SEMGP_FUNCTION(25, square, square, 1, "a**2", "2 * a")
 // clang-format on
 
 #undef SEMGP_SPECIAL
