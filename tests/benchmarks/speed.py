@@ -31,13 +31,12 @@ def single_precision(options):
         models = (semgp.GSGPRegressor(precision=p, random_state=seed) for p in PRECISIONS)
         errors[name].append([rmse_of(model.fit(*train), *test) for model in models])
     double, single = np.median(list(errors.values()), axis=1).T
-    print(
-        f"median test error on 11 sets, single over double: {np.exp(np.log(single / double).mean()):.3f}"
-    )
+    ratio = np.exp(np.log(single / double).mean())
+    print(f"median test error on 11 sets, single over double: {ratio:.3f}")
 
 
 def long_data(_):
-    """Boosted GSGP against CatBoost on Friedman 1, with 20 inputs and a noise of 1, on one thread"""
+    """Boosted GSGP against CatBoost on Friedman 1 (20 inputs, a noise of 1), on one thread"""
     test = friedman(100_000, noise=1, seed=1)
     for rows in (200_000, 1_000_000):
         X, y = friedman(rows, noise=1)

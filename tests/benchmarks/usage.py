@@ -112,6 +112,5 @@ def grid_report(_):
             runs = seconds(
                 lambda s=study, b=serial: semgp.bench.run(s, s.parent, backend=b, progress=False)
             )
-            print(
-                f"{points} points: {runs:.1f} s of runs, {seconds(semgp.bench.report, folder):.1f} s"
-            )
+            report = seconds(semgp.bench.report, folder)
+            print(f"{points} points: {runs:.1f} s of runs, {report:.1f} s")

@@ -52,6 +52,9 @@ def outcomes():
     found["RVM, offsets"] = outcome(semgp.RVMRegressor(form="offsets"))
     for variant in ("+sig1", "+abs", "*sig2", "*sig1", "*abs"):
         found[f"SLIM, {variant}"] = outcome(semgp.SLIMRegressor(variant=variant, generations=50))
+    X, y = sample(90, 0)
+    classifier = semgp.BoostedGSGPClassifier(random_state=1).fit(X, np.digitize(y, [45, 55]))
+    found["BoostedGSGPClassifier"] = {"predictions": classifier.predict_proba(X)[0].tolist()}
     return found
 
 

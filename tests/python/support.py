@@ -1,5 +1,6 @@
 """Small estimators and data for the tests."""
 
+import ctypes
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 
@@ -45,6 +47,43 @@ def make_data(rows=60, columns=3, seed=0):
     random = np.random.RandomState(seed)
     X = random.uniform(-2, 3, (rows, columns))
     return X, 40 + 5 * X[:, 0] * X[:, -1] + 3 * X[:, 0] + random.uniform(size=rows)
+
+
+def messy_table(rows=300, seed=0):
+    """Numbers, text, dates and gaps, each of which matters to the target."""
+    random = np.random.RandomState(seed)
+    X = pd.DataFrame(
+        {
+            "size": random.uniform(1, 9, rows),
+            "kind": random.choice(["oak", 'a "pine", */', "=ash"], rows),
+            "depth": random.normal(size=rows),
+            "day": pd.Timestamp("2021-01-01")
+            + pd.to_timedelta(random.randint(900, size=rows), "D"),
+        }
+    )
+    y = 2 * X["size"] + 6 * (X["kind"] == "oak") + 3 * X["depth"] + random.normal(0, 0.3, rows)
+    y += 4 * np.sin(X["day"].dt.dayofyear * 2 * np.pi / 365)
+    X.loc[::13, "depth"], X.loc[5::31, "kind"] = np.nan, None
+    return X, y.rename("mass")
+
+
+def compiled(model, folder, **options):
+    """The model's C export, as a library."""
+    name = options.get("name", "semgp")
+    (folder / f"{name}.c").write_text(model.to_code("c", **options))
+    flags = f"-std=c99 -Wall -Wextra -Werror -pedantic -shared -fPIC {name}.c -o {name}.so -lm"
+    subprocess.run(["cc", *flags.split()], cwd=folder, check=True)
+    library = ctypes.CDLL(str(folder / f"{name}.so"))
+    for function in ("predict", "level_code"):
+        if hasattr(library, f"{name}_{function}"):
+            getattr(library, f"{name}_{function}").restype = ctypes.c_double
+    return library
+
+
+def exported(model, language="python"):
+    module = {}
+    exec(model.to_code(language), module)
+    return module
 
 
 def rmse(actual, predicted):

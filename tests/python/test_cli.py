@@ -154,6 +154,22 @@ def test_bad_input_gives_one_line_and_loses_nothing(command, cause, table, formu
     assert {path: path.read_bytes() for path in scratch.iterdir()} == before
 
 
+@pytest.mark.parametrize("command", ["--version", "show m", "predict m t.csv"])
+def test_a_saved_model_does_not_wait_for_scikit_learn(command, formula):
+    timed = [SEMGP[0], "-X", "importtime", *SEMGP[1:], *command.split()]
+    imports = subprocess.run(timed, capture_output=True, text=True, check=True).stderr
+    assert "semgp._cli" in imports and "sklearn" not in imports
+
+
+def test_compress(table, cli):
+    cli("fit", "t.csv", "--seed", 0, "-o", "m")
+    assert "12 terms" in cli("compress", "m", "t.csv", "--max-terms", 12, "-o", "small")[1]
+    X = table[["a", "b", "c"]]
+    expected = semgp.load("m").compress(X, 12)
+    assert np.array_equal(semgp.load("small").predict(X), expected.predict(X))
+    assert expected.compression_error_ < 0.3 * table["y"].std()
+
+
 def test_a_neighbour_model_has_no_formula(table, cli):
     cli("fit", "t.csv", "--method", "knn", "-o", "m")
     assert "has no formula" in cli("export", "m")[2]

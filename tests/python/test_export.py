@@ -3,7 +3,6 @@
 import ctypes
 import math
 import re
-import subprocess
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ import sympy
 
 import semgp
 from semgp import _export, srbench
-from support import NAMES, make_data, small
+from support import NAMES, compiled, exported, make_data, small
 
 COLUMNS = ["N", "E", "lambda", "x1", "x10", "a b", "a_b", "Jitter(%)", "*/ x", '"""\n\\ é??/']
 MODELS = {
@@ -22,6 +21,13 @@ MODELS = {
     "scaled-dividing": small("gsgp", functions=["div", "add"], generations=2),
     "nolog": semgp.preset("vanneschi2020-gsgp-nolog", generations=3, max_depth=3, random_state=0),
     "multiplying": small("slim-published", variant="*abs", inflate_rate=0.9),
+    "every-function": small(
+        "gsgp",
+        functions=["add", "mul", "sin", "cos", "exp", "log", "sqrt", "square", "tanh", "abs"],
+        generations=3,
+        max_depth=3,
+    ),
+    "counting": small("boosted", generations=2, loss="poisson"),
     "rich-slim": small("slim", max_nodes=150, size_penalty=0),
 }
 
@@ -62,21 +68,12 @@ def test_text_reads_back(case):
     assert evaluate(sympy.sympify(srbench.model(model)), rows) == expected
 
 
-def test_python(case):
+@pytest.mark.parametrize("language", ["python", "numpy"])
+def test_python(case, language):
     model, rows, expected = case
-    module = {}
-    exec(model.to_code("python"), module)
+    module = exported(model, language)
     assert module["FEATURES"] == COLUMNS
     assert module["predict"](rows) == expected
-
-
-def compiled(model, folder):
-    (folder / "m.c").write_text(model.to_code("c"))
-    flags = "-std=c99 -Wall -Wextra -Werror -pedantic -shared -fPIC m.c -o m.so -lm"
-    subprocess.run(["cc", *flags.split()], cwd=folder, check=True)
-    library = ctypes.CDLL(str(folder / "m.so"))
-    library.semgp_predict.restype = ctypes.c_double
-    return library
 
 
 def test_c(case, tmp_path):
@@ -110,9 +107,30 @@ def test_a_long_run_has_a_size_and_only_a_shared_form(data, tmp_path):
     assert model.formula_size_ == 10**18
     with pytest.raises(ValueError, match=r"shared form .*to_code"):
         model.to_sympy()
-    module = {}
-    exec(model.to_code("python"), module)
-    assert module["predict"](X[:3] + 1) == pytest.approx(model.predict(X[:3] + 1), rel=1e-10)
+    rows = np.ascontiguousarray(X[:37] + 1)
+    expected = pytest.approx(model.predict(rows), rel=1e-10)
+    assert exported(model)["predict"](rows) == expected
+    assert exported(model, "numpy")["predict"](rows) == expected
+    batch = np.empty(37)
+    library = compiled(model, tmp_path, name="drag")
+    library.drag_predict_batch(rows.ctypes, ctypes.c_size_t(37), batch.ctypes)
+    assert batch == expected and not hasattr(library, "semgp_predict")
+
+
+def test_a_shown_formula_is_the_model_even_of_years(cli):
+    years = pd.DataFrame({"the year": np.linspace(1990, 2020, 60)})
+    y = (years["the year"] - 2003) ** 2 / 50
+    model = semgp.SLIMRegressor(max_nodes=20, generations=37, random_state=0).fit(years, y)
+    model.save("m")
+    text = re.search("spread: (.*)", cli("show", "m")[1])[1].replace("[the year]", "t")
+    values = sympy.lambdify("t", sympy.sympify(text))(years["the year"].to_numpy())
+    assert values == pytest.approx(model.predict(years), abs=2e-3 * y.std())
+
+
+def test_a_long_spreadsheet_formula_has_few_nested_brackets(data):
+    model = small("slim", max_nodes=600, size_penalty=0, generations=111).fit(*data)
+    steps = [(letter == "(") - (letter == ")") for letter in _export.to_spreadsheet(model._model)]
+    assert model.formula_size_ > 300 and np.cumsum(steps).max() < 20
 
 
 def test_an_unknown_language_is_refused(data):

@@ -24,6 +24,7 @@ STRONGER = {
     "rvm-offsets": {"generations": 400},
 }
 CHECKED = [small(name, **STRONGER.get(name, {})) for name in NAMES]
+CHECKED += [semgp.BoostedGSGPClassifier(generations=20, random_state=0)]
 
 
 def expected_failures(_):
@@ -67,7 +68,7 @@ def test_a_loaded_model_has_the_names_parameters_and_predictions(name, data, tmp
         {"population_size": 2.5},
         {"generations": -1},
         {"mutation": "loog"},
-        {"functions": ["add", "sin"]},
+        {"functions": ["add", "sinh"]},
         {"functions": []},
         {"dispersion": float("nan")},
         {"crossover_rate": 0.9},

@@ -131,7 +131,7 @@ def test_a_mistake_is_named_by_key_before_any_work(old, new, key, study):
 def test_an_error_in_a_table_names_the_key(study):
     with open("own.csv", "a") as file:
         file.write("1;low;3;4\n")
-    with pytest.raises(ValueError, match="with the key drop") as caught:
+    with pytest.raises(ValueError, match="with the key na") as caught:
         bench.run(study(), "out")
     assert "--" not in str(caught.value)
 

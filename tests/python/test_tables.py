@@ -5,6 +5,7 @@ import datetime
 import gzip
 import lzma
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -12,6 +13,7 @@ from semgp._tables import ReadOptions, problem_of, read_table
 
 CLEAN = "dose,mass kg,Yield\n1.5,1200,0.25\n-2.25,35,10\n3,4000.5,1e-3\n"
 VALUES = [[1.5, 1200, 0.25], [-2.25, 35, 10], [3, 4000.5, 1e-3]]
+LONGER = CLEAN + "7,11,13\n" * 9
 FRAME = pd.DataFrame(VALUES, columns=["dose", "mass kg", "Yield"])
 BODY = CLEAN.partition("\n")[2]
 
@@ -118,6 +120,13 @@ def test_numbers_keep_every_bit(saved, data):
     assert read(saved(frame.to_csv(index=False))).equals(frame)
 
 
+def test_short_numbers_keep_every_bit_too(saved):
+    random = np.random.RandomState(0)
+    texts = [f"{x:.{k}f}" for k in range(13) for x in random.uniform(-99, 99, 300)]
+    found = read(saved("a,yield\n" + "".join(f"{text},1\n" for text in texts)))
+    assert found["a"].tolist() == list(map(float, texts))
+
+
 def test_parquet(tmp_path):
     FRAME.to_parquet(tmp_path / "t.parquet")
     assert read(tmp_path / "t.parquet").equals(FRAME)
@@ -134,8 +143,7 @@ def test_excel_with_a_title_and_several_sheets(tmp_path):
     assert read(path, sheet="Dated", drop=("day",)).equals(FRAME)
     with pytest.raises(ValueError, match="--sheet: Data, Dated"):
         read(path)
-    with pytest.raises(ValueError, match=r"row 2, column 'day'.*--drop"):
-        read(path, sheet="Dated")
+    assert (read(path, sheet="Dated")["day"] == "2024-01-02").all()
 
 
 def test_sheets_of_notes_are_passed_over(tmp_path):
@@ -162,8 +170,11 @@ def test_an_empty_workbook_is_called_empty(tmp_path):
     [
         (CLEAN.replace("35", ""), "row 3, column 'mass kg' is empty", {"drop_incomplete": True}),
         (CLEAN.replace("35", "NA"), "row 3, column 'mass kg' is empty", {"drop_incomplete": True}),
-        (CLEAN.replace("35", "low"), "row 3, column 'mass kg': 'low'", {"columns": ("dose",)}),
-        (CLEAN.replace("35", "2024-01-02"), "row 3, .*date", {"drop": ("MASS KG",)}),
+        (LONGER.replace("35", "low"), "row 3, column 'mass kg': 'low'", {"columns": ("dose",)}),
+        (LONGER.replace("35", "2024-01-02"), "row 3, .*date", {"drop": ("MASS KG",)}),
+        (LONGER.replace("35", "<0.1"), "row 3, .*'<0.1'.*--na", {"text": ("mass kg",)}),
+        ("a,yield\n" + "".join(f"${k}00,1\n" for k in range(30)), "row 2, .*'.000'", None),
+        ("day,yield\n03/04/2024,1\n05/06/2024,2\n", "--date-order", {"date_order": "dmy"}),
         (CLEAN.replace("35", "inf"), "row 3, .*infinite", {"drop": ("mass kg",)}),
         ("a;yield\n1,234;5\n2,500;7\n", "--decimal", {"decimal": ","}),
         ("a;yield\n1.234;5\n2.500;7\n", "--decimal", {"decimal": "."}),

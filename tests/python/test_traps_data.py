@@ -102,11 +102,11 @@ def test_a_value_that_is_not_finite_is_named_with_its_place(name, value, word, d
     bad_X, bad_y = X.copy(), y.copy()
     bad_X[7, 2] = bad_y[9] = value
     with pytest.raises(ValueError, match=f"X .*{word} at row 7, column 2"):
-        small(name).fit(bad_X, y)
+        small(name, missing="error").fit(bad_X, y)
     with pytest.raises(ValueError, match=f"y .*{word} at row 9"):
         small(name).fit(X, bad_y)
     with pytest.raises(ValueError, match=f"{word} at row 7, column 2"):
-        small(name).fit(X, y).predict(bad_X)
+        small(name, missing="error").fit(X, y).predict(bad_X)
 
 
 @every_estimator

@@ -81,9 +81,8 @@ def _estimator(arguments: Arguments, classify: bool) -> Any:
         if value is not None and name in known:
             model.set_params(**{name: value})
         elif value is not None and flag != "seed":  # a seed is harmless where nothing is random
-            raise ValueError(
-                f"--{flag.replace('_', '-')} does not apply to {'classes' if classify else model._method}"
-            )
+            subject = "classes" if classify else model._method
+            raise ValueError(f"--{flag.replace('_', '-')} does not apply to {subject}")
     for assignment in arguments.set:
         name, equals, text = assignment.partition("=")
         if not equals or name not in known:
@@ -190,13 +189,9 @@ def run(arguments: Arguments) -> int:
     for name, value in (("na", arguments.na), ("date_order", problem.date_order)):
         model._adopt(with_note(model._model, name, value) if value else model._model)
     if model._method != "knn":
-        measure, error = (
-            error_name(json.loads(model._model.settings)),
-            model.history_["train_error"][-1],
-        )
-        print(
-            f"{model._method}: training {measure} {error:.6g} after {model.n_generations_} generations"
-        )
+        measure = error_name(json.loads(model._model.settings))
+        error, count = model.history_["train_error"][-1], model.n_generations_
+        print(f"{model._method}: training {measure} {error:.6g} after {count} generations")
     note(f"fitted in {time.perf_counter() - start:.2f} s")
     if stopped_by:
         note(

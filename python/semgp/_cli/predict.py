@@ -103,7 +103,8 @@ def predict(arguments: Arguments) -> None:
         note(f"{table.source}: row {table.empty_rows[0]} is empty, and such rows get an empty line")
 
     predictions, labels = model.predict(rows, threads).tolist(), list(map(_cell, model.classes))
-    head, columns = ["prediction"], [[labels[int(p)] if labels else repr(p) for p in predictions]]
+    head = ["prediction"]
+    columns: list[Any] = [[labels[int(p)] if labels else repr(p) for p in predictions]]
     if arguments.proba:
         head += [f"p({label})" for label in model.classes]
         columns += model.predict_proba(rows, threads).reshape(len(rows), -1).T.tolist()

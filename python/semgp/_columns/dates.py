@@ -13,13 +13,14 @@ import pandas as pd
 from .._support import Floats
 
 ORDERS = ("dmy", "mdy", "ymd")
-_TIME = r"(?:[T ,]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?))?)?"
+_ZONE = r"(?: ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?))?"
+_TIME = rf"(?:[T ,]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?{_ZONE})?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _EVIDENT = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|(?:19|20)\d\d-(?:0[1-9]|1[0-2])"
-    rf"|(?:[a-z]{{3,9}}, )?(?:{_DAY}[- ]?{_MONTH}[- ,]*(?:\d\d){{1,2}}|{_MONTH} (?:{_DAY},? )?\d{{4}}))"
-    + _TIME,
+    rf"|(?:[a-z]{{3,9}}, )?(?:{_DAY}[- ]?{_MONTH}[- ,]*(?:\d\d){{1,2}}"
+    rf"|{_MONTH} (?:{_DAY},? )?\d{{4}})){_TIME}",
     re.IGNORECASE,
 )
 # A version such as 1.2.10 is no date, so points need a whole year or two digits throughout.

@@ -101,8 +101,9 @@ class BoostedGSGPClassifier(ClassifierMixin, BoostedEstimator):
 
     def _target_data(self, y: ArrayLike) -> dict[str, Any]:
         labels = series_of(y, "y")
-        if labels.isna().any():
-            raise ValueError(f"y contains NaN at row {labels.isna().argmax()} (counting from 0)")
+        for fault, found in (("NaN", labels.isna()), ("infinity", labels.isin([np.inf, -np.inf]))):
+            if found.any():
+                raise ValueError(f"y contains {fault} at row {found.argmax()} (counting from 0)")
         given = np.asarray(y)
         values = given.ravel() if given.dtype.kind in "US" else np.asarray(labels.infer_objects())
         check_classification_targets(values)

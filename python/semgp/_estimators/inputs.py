@@ -27,8 +27,8 @@ def _unmasked(values: Any) -> Any:
     if not np.ma.isMaskedArray(values):
         return values
     if values.dtype.kind in "mM":
-        return values.filled(values.dtype.type("NaT"))
-    return values.astype(float if values.dtype.kind in "biuf" else object).filled(np.nan)
+        return np.ma.filled(values, values.dtype.type("NaT"))
+    return np.ma.filled(values.astype(float if values.dtype.kind in "biuf" else object), np.nan)
 
 
 def _from_polars(column: Any) -> pd.Series:

@@ -126,13 +126,12 @@ def _levels(listing: Listing, name: str) -> list[str]:
 
 
 def _parts(lines: Sequence[tuple[int, str]]) -> list[str]:
-    parts = []
+    parts: list[str] = []
     for start in range(0, max(1, len(lines)), _STATEMENTS_PER_FUNCTION):
         chunk = lines[start : start + _STATEMENTS_PER_FUNCTION]
         body = "".join(f"  t[{place}] = {text};\n" for place, text in chunk)
-        parts.append(
-            f"\nstatic void part{len(parts)}(const double *x, double *t) {{\n  (void)x, (void)t;\n{body}}}"
-        )
+        head = f"static void part{len(parts)}(const double *x, double *t)"
+        parts.append(f"\n{head} {{\n  (void)x, (void)t;\n{body}}}")
     return parts
 
 
@@ -142,9 +141,8 @@ def _machine(listing: Listing) -> list[str]:
     for op in listing.ops:
         count = len(PRIMITIVES[op].variables)
         call = f"{PRIMITIVES[op].name}_of({', '.join(f's[top + {k}][i]' for k in range(count))})"
-        cases.append(
-            f"      case {op}: top -= {count}; for (i = 0; i < rows; ++i) s[top][i] = {call}; ++top; break;"
-        )
+        loop = f"for (i = 0; i < rows; ++i) s[top][i] = {call};"
+        cases.append(f"      case {op}: top -= {count}; {loop} ++top; break;")
     operations = {"constant": CONSTANT, "reference": REFERENCE, "store": STORE}
     return [
         "\n/* A stack machine's program. A code is 256 times a place in t, plus an operation. */",
@@ -159,10 +157,12 @@ def c_source(model: _core.Model, name: str) -> str:
     parts = _parts(listing.features + ([] if listing.is_long else listing.statements()))
     width = model.feature_count
     shape = {"name": name, "count": len(listing.outputs), "classes": len(listing.classes)}
+    lanes = max(1, min(16, _STACK_DOUBLES // listing.size)) if listing.is_long else 1
+    names = ", ".join(map(_string, listing.names))
     lines = [
         _HEAD.format(name=name),
-        f"#define LANES {max(1, min(16, _STACK_DOUBLES // listing.size)) if listing.is_long else 1}\n",
-        f"const char *const {name}_features[{width}] = {{{', '.join(map(_string, listing.names))}}};",
+        f"#define LANES {lanes}\n",
+        f"const char *const {name}_features[{width}] = {{{names}}};",
         _array("int strict", [*listing.strict, -1]),
         _array("int outputs", listing.outputs),
         *_levels(listing, name),

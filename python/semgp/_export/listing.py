@@ -75,7 +75,8 @@ class Listing:
 
     def _apply(self, op: int, value: float, stack: list[Text]) -> Text:
         primitive = PRIMITIVES[op]
-        parts = [*(stack.pop() for _ in range(primitive.arity))][::-1] + [number(value)]
+        parts = [*stack[-primitive.arity :], number(value)]
+        del stack[-primitive.arity :]
         variables = dict(zip(primitive.variables, parts, strict=False))
         if is_inline(primitive.formula):
             return self.language.write(primitive.formula, variables)

@@ -23,7 +23,8 @@ _CLASSES |= {"abs": "Abs", "min": "Min", "max": "Max"}
 
 
 def _indicator_names(model: _core.Model, names: Sequence[str]) -> dict[int, str]:
-    columns, taken, found = columns_of(model), set(names), {}
+    columns, taken = columns_of(model), set(names)
+    found: dict[int, str] = {}
     for index, feature in enumerate(features_of(model)):
         name, levels = names[feature.column], [*columns[feature.column].levels, "(other)"]
         if feature.form == Form.GAP:
@@ -111,12 +112,12 @@ def to_sympy(model: _core.Model, names: list[str] | None = None, digits: int | N
 def _to_print(
     model: _core.Model, names: list[str] | None, digits: int | None, quietly: bool
 ) -> Any:
-    """If the rounding cannot be checked, `quietly` leaves it out, where otherwise it is warned of."""
+    """If the rounding cannot be checked, `quietly` leaves it out in place of a warning."""
     if digits and not can_be_checked(model):
         if quietly:
             return to_sympy(model, names)
         warnings.warn(
-            "the model holds no training ranges, so the rounded formula cannot be checked against it",
+            "the model holds no training ranges, so the rounded formula cannot be checked",
             stacklevel=3,
         )
     return to_sympy(model, names, digits)

@@ -109,7 +109,7 @@ class Table:
         levels: Sequence[Sequence[str]] = (),
         usual_date_order: str | None = None,
     ) -> Matrix:
-        """A row for each of `cells`. A column's kind is found, unless it is given here or by --text."""
+        """A row for each of `cells`. A kind is found, unless `kinds` or --text gives it."""
         texts = set(self.find(self.options.text))
         kinds = [
             Kind.TEXT if kind is None and name in texts else kind

@@ -16,9 +16,7 @@ from .separator import MAX_LINE, WHITESPACE, separator_of, split
 _SAMPLE_LETTERS = 300_000
 _FEWEST_SAMPLE_ROWS = 12
 _TAIL_LINES = 50
-# Before 3.1, pandas rounds numbers correctly only when asked. From then on it warns if asked.
 _PANDAS = tuple(int(part) for part in pd.__version__.split(".")[:2])
-_EXACT = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 _ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
 
 
@@ -35,6 +33,16 @@ def _first_lines(file: TextIO, skipped: int) -> list[str]:
         if lines[-1].strip() and not line.startswith(("#", "%", "@")):
             rows, letters = rows + 1, letters + len(line)
     return lines
+
+
+def _exactness(text: bytes, separator: str) -> dict[str, str]:
+    """Before 3.1, pandas misrounds a number with 16 digits or an exponent unless it is asked not
+    to, which takes three times as long. From then on it warns if asked.
+    """
+    marks = b"0123456789.,".replace(separator.encode(), b"")
+    shapes = text.translate(bytes.maketrans(marks + b"E", b"0" * len(marks) + b"e"))
+    at_risk = _PANDAS < (3, 1) and (b"0" * 16 in shapes or (b"e" in shapes and b"0e" in shapes))
+    return {"float_precision": "round_trip"} if at_risk else {}
 
 
 def _comment_pattern(separator: str, marks: str) -> str:
@@ -102,8 +110,9 @@ class _Body:
 
     def parse(self, width: int, **how: Any) -> pd.DataFrame:
         # The empty lines make pandas' errors count as the file does.
+        text = b"\n" * self.start + self.text.encode()
         frame: pd.DataFrame = pd.read_csv(
-            io.BytesIO(b"\n" * self.start + self.text.encode()),
+            io.BytesIO(text),
             sep=self.separator,
             quotechar=self.quote,
             names=range(width),
@@ -113,7 +122,7 @@ class _Body:
             keep_default_na=False,
             na_values=[""],
             low_memory=False,
-            **_EXACT,
+            **_exactness(text, self.separator),
             **{"dtype": dict.fromkeys(self.verbatim, object)} | how,
         )
         return frame.set_axis(range(self.start + 1, self.start + 1 + len(frame)))
