@@ -19,11 +19,12 @@ namespace semgp::python {
 void bind_settings(py::module_& module);
 void bind_model(py::module_& module);
 void bind_inspection(py::module_& module);
-void bind_operator(py::module_& module);
+void bind_hooks(py::module_& module);
 void bind_fit(py::module_& module);
 
 Settings settings_from(const std::string& method, const py::dict& values);
-Operator operator_from(py::function function);
+// From those of the values that are functions.
+void set_hooks(Settings& settings, const py::dict& values);
 
 // Float64 of any strides comes in without a copy.
 using Matrix = py::array_t<double, py::array::forcecast | py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
@@ -58,6 +59,10 @@ inline py::array array_of(const MatrixView& view, const py::handle& owner) {
   return read_only(py::array_t<double>(
       {static_cast<py::ssize_t>(view.rows), static_cast<py::ssize_t>(view.columns)},
       {view.row_stride * kDouble, view.column_stride * kDouble}, view.data, owner));
+}
+
+inline py::array array_of(SharedMatrix matrix) {
+  return array_of(matrix.view, holding(std::move(matrix.owner)));
 }
 
 // Takes over the vector's memory.

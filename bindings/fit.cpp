@@ -12,7 +12,7 @@ struct ProgressHandle : Progress {};
 
 // An exception from a callback or a signal handler stops the fit, and is handed back beside the
 // result, so that Ctrl-C loses nothing.
-class Hooks {
+class Watchers {
  public:
   void attach(Control& control, const py::object& callback) {
     control.interrupted = [this] {
@@ -48,7 +48,7 @@ class Hooks {
   }
 };
 
-py::dict dictionary_of(Result result, const Hooks& hooks) {
+py::dict dictionary_of(Result result, const Watchers& watchers) {
   py::dict history;
   for (auto& [name, series] : result.history) history[name.c_str()] = array_of(std::move(series));
   py::list front;
@@ -58,8 +58,8 @@ py::dict dictionary_of(Result result, const Hooks& hooks) {
                   "history"_a = history, "mdd"_a = array_of(std::move(result.mdd)),
                   "mutation_changes"_a = array_of(std::move(result.mutation_changes)),
                   "evolved_rows"_a = result.evolved_rows, "front"_a = front,
-                  "state"_a = py::bytes(result.state), "raised"_a = hooks.raised,
-                  "warnings"_a = hooks.warnings);
+                  "state"_a = py::bytes(result.state), "raised"_a = watchers.raised,
+                  "warnings"_a = watchers.warnings);
 }
 
 using Columns = std::vector<std::pair<int, std::vector<std::string>>>;
@@ -96,10 +96,10 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
   control.checkpoint_every = checkpoint_every;
   control.keep_state = keep_state;
   control.resume = resume;
-  Hooks hooks;
-  hooks.attach(control, callback);
+  Watchers watchers;
+  watchers.attach(control, callback);
   Result result = unlocked([&] { return fit(settings, data, control); });
-  return dictionary_of(std::move(result), hooks);
+  return dictionary_of(std::move(result), watchers);
 }
 
 }  // namespace
@@ -111,12 +111,12 @@ void bind_fit(py::module_& module) {
       .def_readonly("generations", &Progress::generations)
       .def_readonly("train_error", &Progress::train_error)
       .def_readonly("eval_error", &Progress::eval_error)
+      .def_readonly("size", &Progress::size)
       .def_readonly("seconds", &Progress::seconds)
       .def_property_readonly("population", [](const ProgressHandle& progress) {
         if (!progress.population)
           throw Error("the population can be read only inside the callback");
-        SharedMatrix matrix = progress.population();
-        return array_of(matrix.view, holding(std::move(matrix.owner)));
+        return array_of(progress.population());
       });
 
   module.def("fit", run_fit, "method"_a, "settings"_a, "X"_a, "y"_a, py::kw_only(),

@@ -10,6 +10,8 @@ py::object message_of(const std::exception& error) {
 void translate(std::exception_ptr thrown) {
   try {
     std::rethrow_exception(thrown);
+  } catch (const semgp::StopFit&) {  // Ctrl-C in a hook, once there was no search left to stop
+    PyErr_SetNone(PyExc_KeyboardInterrupt);
   } catch (const semgp::FileError& error) {
     PyErr_SetObject(PyExc_OSError, py::make_tuple(error.code, message_of(error)).ptr());
   } catch (const semgp::OutOfMemory& error) {
@@ -35,6 +37,6 @@ PYBIND11_MODULE(_core, module) {
   bind_settings(module);
   bind_model(module);
   bind_inspection(module);
-  bind_operator(module);
+  bind_hooks(module);
   bind_fit(module);
 }

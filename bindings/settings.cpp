@@ -87,6 +87,12 @@ py::object written(const std::vector<Value>& values) {
   return py::tuple(items);
 }
 
+// Two settings take a function in place of a name.
+bool is_hook(const Settings& settings, const std::string& name, const py::handle& value) {
+  return (name == "selection" || name == "init") && PyCallable_Check(value.ptr()) &&
+         detail::part_of<BreedingSettings>(settings);
+}
+
 py::dict dictionary_of(const Settings& settings) {
   py::dict values;
   detail::for_each_setting(settings,
@@ -100,20 +106,14 @@ Settings settings_from(const std::string& method, const py::dict& values) {
   Settings settings = default_settings(method);
   detail::for_each_setting(settings, [&](auto setting) {
     try {
-      if (values.contains(setting.name)) read(values[setting.name], setting.value);
+      if (values.contains(setting.name) && !is_hook(settings, setting.name, values[setting.name]))
+        read(values[setting.name], setting.value);
     } catch (const Expected& expected) {
       throw Error(std::string(setting.name) + " must be " + expected.what + ", got " +
                   std::string(py::repr(values[setting.name])));
     }
   });
-  if (auto* gsgp = std::get_if<GsgpSettings>(&settings)) {
-    const py::object custom = values["custom_operator"];
-    if (!custom.is_none()) {
-      if (!PyCallable_Check(custom.ptr())) throw Error("custom_operator must be callable");
-      gsgp->custom_operator = operator_from(custom);
-      gsgp->custom_operator_name = py::str(py::getattr(custom, "__qualname__", py::str()));
-    }
-  }
+  set_hooks(settings, values);
   return settings;
 }
 

@@ -34,6 +34,7 @@ class Recipe:
     """A formula for an offspring. Combine recipes and numbers with `+ - * /`.
 
     Each of the `functions` that takes one argument is a method too: `recipe.sin()`.
+    A recipe prints as a formula, in which x0 is an input and p3 an individual.
     """
 
     def __init__(self, constant: float, /) -> None: ...
@@ -55,7 +56,7 @@ class Recipe:
         """self / sqrt(1 + other^2)"""
 
 class Breeding:
-    """What a custom operator sees. It is valid only during the call.
+    """What a custom operator or an `init` hook sees. It is valid only during the call.
 
     Vectors cover the training rows of positive weight, in the target's units.
     """
@@ -64,6 +65,18 @@ class Breeding:
     """The generation that is being made, from 1."""
     population_size: int
     """Individuals are numbered from 0 to one less than this."""
+    slot: int
+    """The offspring's place in that generation."""
+    input_count: int
+    """The inputs that trees read: text, dates and gaps make several of a column."""
+    population: _Floats
+    """A read-only view with a row of semantics for each individual."""
+    errors: _Floats
+    """Each individual's training error."""
+    sizes: _Floats
+    """Each individual's nodes as a tree, up to 1e300."""
+    weights: _Floats | None
+    """The rows' weights, with a mean of 1, if they have any."""
     target: _Floats
     """The training target."""
     def semantics(self, individual: int, /) -> _Floats:
@@ -71,13 +84,14 @@ class Breeding:
     def error(self, individual: int, /) -> float:
         """Return an individual's training error."""
     def select(self) -> int:
-        """Return the winner of a tournament."""
+        """Return a parent, by the fit's selection."""
     def uniform(self) -> float:
         """Return a random number in [0, 1)."""
-    def random_tree(self) -> Recipe:
-        """Return a random tree, as the built-in operators draw them."""
+    def _recipe_of(self, model: Model, /) -> Recipe: ...
+    def random_tree(self, depth: int | None = None) -> Recipe:
+        """Return a random tree, as the built-in operators draw them or grown to at most `depth`."""
     def parent(self, individual: int, /) -> Recipe:
-        """Return an individual, as part of a recipe."""
+        """Return an individual, as part of a recipe. It stays valid for the rest of the fit."""
     def input(self, column: int, /) -> Recipe:
         """Return an input, which is standardised if the fit scales."""
     def evaluate(self, recipe: Recipe, /) -> _Floats:
@@ -94,6 +108,8 @@ class Progress:
     """That of the best model."""
     eval_error: float | None
     """That of the same model on the `eval_set`, if there is one."""
+    size: float
+    """The best individual's nodes as a tree, or NaN if the method breeds no trees."""
     seconds: float
     """The time since the fit began."""
     population: _Floats

@@ -3,6 +3,7 @@
 import argparse
 
 import baseline
+import hooks
 import native
 import peers
 import real_tables
@@ -16,6 +17,7 @@ import semgp
 SECTIONS = {
     "baseline": baseline.compare,
     "threads": baseline.threads,
+    "hooks": hooks.compare,
     "libraries": peers.gp_libraries,
     "neighbors": peers.neighbors,
     "single": speed.single_precision,

@@ -62,7 +62,7 @@ def messy_table(rows=300, seed=0):
         }
     )
     y = 2 * X["size"] + 6 * (X["kind"] == "oak") + 3 * X["depth"] + random.normal(0, 0.3, rows)
-    y += 4 * np.sin(X["day"].dt.dayofyear * 2 * np.pi / 365)
+    y += 4 * np.sin(X["day"].dt.day_of_year * 2 * np.pi / 365)
     X.loc[::13, "depth"], X.loc[5::31, "kind"] = np.nan, None
     return X, y.rename("mass")
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import semgp
-from support import small
+from support import rmse, small
 
 
 def best_step(breeding):
@@ -55,18 +55,35 @@ def test_a_faulty_operator_gives_an_error(operator, kind, message, data):
         small("gsgp", custom_operator=operator).fit(*data)
 
 
-def test_a_parent_that_is_kept_is_refused_later(data):
+@pytest.mark.parametrize("precision", ["double", "single"])
+def test_a_parent_that_is_kept_stays_that_individual(precision, data):
     kept = []
 
     def nostalgic(breeding):
-        kept.append(breeding.parent(3))
-        return kept[0] + 1
+        if breeding.slot == 0:
+            kept.append((breeding.parent(3), breeding.population[3]))
+        old, semantics = kept[int(breeding.uniform() * len(kept))]
+        assert np.array_equal(breeding.evaluate(old), semantics)
+        return (old + breeding.parent(breeding.select())) / 2 + breeding.input(0) / 9
 
-    small("gsgp", custom_operator=nostalgic, generations=1).fit(*data)
-    for _ in ("in another fit", "in the next generation"):
-        with pytest.raises(ValueError, match="parent from another generation or fit"):
-            small("gsgp", custom_operator=nostalgic).fit(*data)
-        kept.clear()
+    model = small("gsgp", custom_operator=nostalgic, custom_rate=1, precision=precision)
+    last = []
+    model.fit(*data, callback=lambda progress: last.append(progress.train_error))
+    assert rmse(data[1], model.predict(data[0])) == pytest.approx(last[-1], rel=1e-4)
+    with pytest.raises(ValueError, match="parent from another fit"):
+        small("gsgp", custom_operator=lambda _: kept[0][0]).fit(*data)
+
+
+def test_a_breeding_describes_the_fit_and_a_recipe_prints(data):
+    def check(breeding):
+        assert (breeding.input_count, breeding.weights.mean()) == (3, pytest.approx(1))
+        assert breeding.errors[4] == breeding.error(4) and breeding.sizes.shape == (30,)
+        assert "(" not in str(breeding.random_tree(depth=0))
+        recipe = breeding.parent(4) - (2 * breeding.input(1)).sin().aq(breeding.parent(7))
+        assert str(recipe) == "p4 - aq(sin((2 * x1)), p7)"
+        return recipe
+
+    assert small("gsgp", custom_operator=check).fit(*data, 1 + np.arange(60)).n_generations_ == 20
 
 
 def test_a_checkpoint_knows_its_operator(data, scratch):

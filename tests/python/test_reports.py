@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
 from semgp import bench
-from semgp.bench import _statistics
+from semgp.bench import _curves, _statistics
 
 AWKWARD = r"=<b>50%_|$\x{"
 STUDY = f"""
@@ -49,6 +50,25 @@ def test_normality_and_rank_sums():
     assert corrected == 3 * raw
 
 
+def test_paired_tests_see_a_small_steady_lead():
+    errors = pd.Series(np.random.RandomState(0).uniform(1, 9, 20))
+    paired = pd.DataFrame({"a": errors, "b": errors + 0.01, "c": errors})
+    tests = _statistics.signed_ranks(paired).set_index(["method", "other"])
+    assert tests.loc["a", "b"]["effect"] == 1 and tests.loc["b", "c"]["effect"] == -1
+    assert tests.loc["a", "b"]["holm_p"] < 1e-3 and tests.loc["a", "c"]["holm_p"] == 1
+    assert tests[["wins", "ties", "losses"]].values.tolist() == [[20, 0, 0], [0, 20, 0], [0, 0, 20]]
+
+
+def test_a_curve_that_leaves_the_scale_is_marked():
+    def runs(*values):
+        return pd.DataFrame({"arrays": [{"generation": np.arange(3), "train_error": values}]})
+
+    ax = Figure().subplots()
+    methods = {"a": runs(3, 2, 1), "b": runs(4, 3, 2), "c": runs(3, 50, 900)}
+    _curves.draw_curves(ax, methods, _curves.SERIES[0])
+    assert [text.get_text() for text in ax.texts] == ["ends at 900"] and ax.get_ylim()[1] < 5
+
+
 def test_of_many_methods_each_is_tested_against_the_best():
     errors = {str(k): pd.Series(np.arange(5.0) + abs(k - 7)) for k in range(30)}
     pairs = _statistics.rank_sums(errors)
@@ -63,6 +83,10 @@ def test_a_report_has_the_figures_and_keeps_names_as_text(cli, data):
     assert html.escape(AWKWARD) in page and "<b>" not in page
     assert set(re.findall(r'(?:src|href)="([^,"]*)', page)) == {"data:image/png;base64"}
 
+    assert Path("out/report/1-keijzer-7-curves.pdf").read_bytes().startswith(b"%PDF")
+    assert "semantic diversity" in Path("out/report/1-keijzer-7-curves.svg").read_text()
+    assert pd.read_csv("out/report/sizes.csv")["stored_nodes"][0] > 1
+    assert pd.read_csv("out/report/wins.csv")[["wins", "ties", "losses"]].sum(axis=1).eq(2).all()
     errors = pd.read_csv("out/report/errors.csv").set_index(["dataset", "method"])
     assert errors.index[0] == ("keijzer-7", "'" + AWKWARD)
     runs = bench.results("out").query("dataset == 'keijzer-7' and method == 'RVM'")

@@ -107,6 +107,31 @@ def test_a_failed_run_is_recorded_and_tried_again(fault, cause, study):
     assert bench.run("study.toml", "out", repeats=1, **SERIAL) == bench.Status(2, 0, 0, [])
 
 
+def test_hooks_and_estimators_come_from_the_studys_folder_and_may_be_edited(study, cli):
+    Path("helper.py").write_text("POWER = 2\n")
+    Path("own.py").write_text(
+        "import semgp\nclass Mine(semgp.GSGPRegressor): pass\n"
+        "def loss(semantics, target, factor):\n    import helper\n"
+        "    return factor * (abs(semantics - target) ** helper.POWER).mean(axis=1)\n"
+    )
+    text = STUDY.replace('"GSGPRegressor"', '"own.py:Mine"')
+    path = study(text + 'fitness = "own.py:loss"\ngrid.fitness.factor = [1, 4]\n')
+    assert bench.run(path, "out", repeats=1, **SERIAL) == bench.Status(4, 0, 0, [])
+    runs = bench.results("out").query("fold == 0")
+    assert list(runs["method"]) == ["small (fitness.factor=1)", "small (fitness.factor=4)"]
+    for factor, run in zip((1, 4), runs.itertuples(), strict=True):
+        assert run.arrays["train_error"][-1] == pytest.approx(factor * run.train_rmse**2)
+
+    Path("helper.py").write_text("POWER = 1\n")
+    command = ["bench", "run", path, "--out", "out", "--jobs", 1]
+    assert "the code changed: use --keep-runs" in cli(*command)[2]
+    output = cli(*command, "--keep-runs")[1]
+    assert "8 done" in output and "differ in their code" in output
+    assert bench.results("out")["test_rmse"][0] == runs["test_rmse"][0]
+    study(Path(path).read_text().replace("= 10", "= 11"))
+    assert "the method changed" in cli(*command, "--keep-runs")[2]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "key"),
     [

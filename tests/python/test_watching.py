@@ -51,7 +51,7 @@ def test_views_of_the_population_are_read_only_and_outlive_the_fit(data):
         copies.append(views[-1].copy())
         kept.append(progress)
 
-    model = small("gsgp", record_mdd=True).fit(*data, callback=keep)
+    model = small("gsgp", record_mdd=True, dispersion=0).fit(*data, callback=keep)
     mdd = model.mdd_.copy()
     assert not model.semantics_.flags.writeable
     del model

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,12 @@ struct MatrixView {
   std::size_t columns = 0;
   std::ptrdiff_t row_stride = 0;
   std::ptrdiff_t column_stride = 0;
+};
+
+/// A view of the engine's own memory, which the engine leaves alone while `owner` is held.
+struct SharedMatrix {
+  MatrixView view;
+  std::shared_ptr<const void> owner;
 };
 
 /// What a column's numbers stand for. In every kind, NaN is a gap.

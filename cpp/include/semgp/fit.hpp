@@ -17,12 +17,6 @@
 
 namespace semgp {
 
-/// A view of the engine's own memory, which the engine leaves alone while `owner` is held.
-struct SharedMatrix {
-  MatrixView view;
-  std::shared_ptr<const void> owner;
-};
-
 /// The state of a run after a generation. Generation 0 is the initial population.
 struct Progress {
   std::size_t generation = 0;
@@ -32,6 +26,7 @@ struct Progress {
   double seconds = 0;
   /// The population's semantics, a row for each individual. Call it inside the callback only.
   std::function<SharedMatrix()> population;
+  double size = 0;  ///< the best individual's nodes as a tree, if the method breeds trees, or NaN
 };
 
 /// How a fit runs. Only the seed changes the model that a given generation holds.
@@ -55,7 +50,7 @@ struct Control {
   std::string_view resume;  ///< the Result::state of a run to continue
 };
 
-/// An operator throws this to end the fit, which then returns the best model so far.
+/// An operator or a hook throws this to end the fit, which then returns the best model so far.
 struct SEMGP_API StopFit {};
 
 /// The best formula found of its size.

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "semgp/data.hpp"
@@ -12,17 +14,28 @@
 
 namespace semgp {
 
+class Model;
+namespace detail {
+struct Parent;
+struct RecipeAccess;
+}  // namespace detail
+
 /// A formula for an offspring, in terms of parents, inputs, random trees and numbers.
 class SEMGP_API Recipe {
  public:
   Recipe(double constant);  // implicit, so that `0.5 * parent` reads as it should
+
+  /// As a formula, in which x0 is an input and p3 an individual of the generation that gave it.
+  std::string to_string() const;
 
   /// For the engine and its bindings.
   explicit Recipe(detail::Program program);
   const detail::Program& program() const { return program_; }
 
  private:
+  friend struct detail::RecipeAccess;
   detail::Program program_;
+  std::vector<std::shared_ptr<const detail::Parent>> parents_;  // what its references stand for
 };
 
 SEMGP_API Recipe operator+(const Recipe& a, const Recipe& b);
@@ -43,7 +56,7 @@ SEMGP_API Recipe apply_function(Function function, const std::vector<Recipe>& ar
 #undef SEMGP_RECIPE_1
 #undef SEMGP_RECIPE_2
 
-/// What an operator sees. It and its views are valid only during the call.
+/// What an operator or a hook sees. It and its views are valid only during the call.
 /// Vectors cover the training rows of positive weight, in the target's units.
 class SEMGP_API Breeding {
  public:
@@ -56,14 +69,31 @@ class SEMGP_API Breeding {
   virtual double error(std::size_t individual) const = 0;
 
   /// Draws from this offspring's own stream, so that a seed gives one model.
-  virtual std::size_t select() = 0;  ///< the winner of a tournament
+  virtual std::size_t select() = 0;  ///< a parent, by the fit's selection
   virtual double uniform() = 0;      ///< in [0, 1)
   virtual Recipe random_tree() = 0;
 
-  /// Later generations refuse a recipe that holds it.
+  /// It stays that individual for the rest of the fit, however long it is kept.
   virtual Recipe parent(std::size_t individual) const = 0;
   virtual Recipe input(std::size_t column) const = 0;  ///< standardised, if the fit scales
   virtual std::vector<double> evaluate(const Recipe& recipe) = 0;
+
+  /// The place in the next generation of the offspring that is being made.
+  virtual std::size_t slot() const { lacking(); }
+  virtual std::size_t input_count() const { lacking(); }
+  virtual VectorView weights() const { lacking(); }  ///< their mean is 1; empty if there are none
+  virtual VectorView errors() const { lacking(); }
+  virtual SharedMatrix population() const {
+    lacking();
+  }  ///< a row of semantics for each individual
+  /// Each individual's nodes as a tree, up to 1e300.
+  virtual std::vector<double> sizes() const { lacking(); }
+  virtual Recipe random_tree_of_depth(std::size_t /*most*/) { lacking(); }
+  /// A regression formula that was fitted to the same columns, as part of a recipe.
+  virtual Recipe recipe_of(const Model&) { lacking(); }
+
+ private:
+  [[noreturn]] static void lacking() { throw Error("this Breeding is not the engine's"); }
 };
 
 /// Makes one offspring. It is called on the thread that called `fit`, one call at a time.

@@ -7,6 +7,7 @@
 #include "semgp/fit.hpp"
 #include "semgp/function.hpp"
 #include "semgp/gsgp_cpp.hpp"
+#include "semgp/hooks.hpp"
 #include "semgp/model.hpp"
 #include "semgp/predictor.hpp"
 #include "semgp/recipe.hpp"

@@ -13,14 +13,17 @@
 #include "semgp/detail/setting.hpp"
 #include "semgp/error.hpp"
 #include "semgp/function.hpp"
+#include "semgp/hooks.hpp"
 #include "semgp/recipe.hpp"
 
 namespace semgp {
 
 enum class Metric { rmse, mae };
-enum class Init { ramped, grow, full };
+enum class Init { ramped, grow, full, semantic };  ///< the last is ramped, without equal semantics
 enum class Crossover { manhattan, euclidean };
-enum class Mutation { log, nolog };
+enum class Mutation { log, nolog, optimal_step, local_search };
+enum class Selection { tournament, lexicase };
+enum class DispersionKind { multiplicative, additive };
 enum class RvmForm { semantics, offsets };
 enum class SlimVariant { anneal, add_sig2, add_sig1, add_abs, mul_sig2, mul_sig1, mul_abs };
 enum class Missing { fill, error };         ///< what a fit does with a gap in the inputs
@@ -59,8 +62,15 @@ struct PopulationSettings {
   SEMGP_SETTING(Missing, missing, Missing::fill);
 };
 
+/// What GSGP, canonical GP and published SLIM share beyond that.
+struct BreedingSettings : PopulationSettings {
+  SEMGP_SETTING(Selection, selection, Selection::tournament);
+  SEMGP_SETTING(double, downsample, 1, 0, 1);  ///< lexicase's share of the rows
+  Hooks hooks = {};
+};
+
 /// Geometric semantic GP, with geometric dispersion.
-struct GsgpSettings : PopulationSettings {
+struct GsgpSettings : BreedingSettings {
   GsgpSettings() {
     generations = 2000;
     tournament_size = 16;
@@ -81,6 +91,9 @@ struct GsgpSettings : PopulationSettings {
   SEMGP_SETTING(std::size_t, record_changes, 0);  ///< in this many generations, from the first
   std::string custom_operator_name = {};          ///< a saved run resumes only under the same name
   SEMGP_SETTING(Precision, precision, Precision::float64);
+  SEMGP_SETTING(bool, linear_scaling, false);
+  SEMGP_SETTING(std::size_t, local_search_generations, 10);
+  SEMGP_SETTING(DispersionKind, dispersion_kind, DispersionKind::multiplicative);
 };
 
 /// GP with random-vector mutation, which predicts from the nearest training rows.
@@ -100,7 +113,7 @@ struct RvmSettings : PopulationSettings {
 };
 
 /// Canonical tree GP.
-struct GpSettings : PopulationSettings {
+struct GpSettings : BreedingSettings {
   GpSettings() {
     population_size = 500;
     generations = 200;
@@ -110,10 +123,11 @@ struct GpSettings : PopulationSettings {
   SEMGP_SETTING(double, mutation_rate, 0.1, 0, 1);
   SEMGP_SETTING(std::size_t, depth_limit, 8, 0, 200);  ///< a deeper child is replaced by its parent
   SEMGP_SETTING(Precision, precision, Precision::float64);
+  SEMGP_SETTING(bool, linear_scaling, false);
 };
 
 /// SLIM-GSGP: a formula of bounded size.
-struct SlimSettings : PopulationSettings {
+struct SlimSettings : BreedingSettings {
   SlimSettings() {
     population_size = 100;
     tournament_size = 2;

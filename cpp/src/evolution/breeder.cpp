@@ -4,7 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "evolution/linear_scaling.hpp"
 #include "models/graph_file.hpp"
+#include "support/arrays.hpp"
+#include "support/text.hpp"
 
 namespace semgp::detail {
 
@@ -19,9 +22,9 @@ Breeder::Breeder(const Context& context, const PopulationSettings& settings, Bre
               Buffer(population_.evaluator().wide_length()), 0},
       diagnostics_(context, settings, plan_.record_changes),
       by_rank_(settings.population_size),
-      mutated_(settings.population_size) {
+      makers_(settings.population_size) {
   std::fill_n(winner_.vector.data(), population_.evaluator().wide_length(), problem_.mean);
-  winner_.error = problem_.train_error(winner_.vector.data());
+  winner_.error = problem_.objective_error(winner_.vector.data());
 }
 
 void Breeder::prepare() {
@@ -43,22 +46,74 @@ void Breeder::initial_individual(Random& random, std::size_t, Program& out) cons
   }
 }
 
+Program Breeder::as_tree(const Program& recipe) {
+  Program tree;
+  const std::function<void(const Lineage&)> write = [&](const Lineage& node) {
+    require(node.height < 100 && node.size < 1e5, "init gave a model that is too large for a tree");
+    for (const Token& token : node.program)
+      token.op == Op::reference ? write(*node.parents[token.index]) : tree.push_back(token);
+  };
+  for (const Token& token : recipe)
+    token.op == Op::reference ? write(*population_.genealogy().pooled(token.index))
+                              : tree.push_back(token);
+  const char* fault = defect(tree.data(), tree.data() + tree.size(), problem_.features(), 0);
+  require(!fault, "init gave an invalid tree: ", fault);
+  return tree;
+}
+
+Nursery Breeder::nursery_for(std::size_t generation, std::size_t slot, const double* ranks,
+                             Purpose purpose) {
+  return {Random(context_.seed, generation, slot, purpose),
+          population_,
+          ranks,
+          problem_,
+          trees_,
+          pool_,
+          settings_.tournament_size,
+          generation,
+          slot,
+          nullptr,
+          lines_.empty() ? nullptr : lines_.data()};
+}
+
 void Breeder::start() {
   const std::size_t size = population_.size();
-  const double cost = (500 + 5 * trees_.initial_nodes()) * static_cast<double>(size);
-  context_.workers.for_each(size, cost, [&](std::size_t slot, auto) {
-    Random random(context_.seed, 0, slot);
+  const auto draw = [&](std::size_t slot, std::size_t attempt) {
+    Random random(context_.seed, 0, slot + attempt * size);
+    population_.offspring(slot).clear();
     initial_individual(random, slot, population_.offspring(slot));
     population_.note_parents(slot);
-  });
+  };
+  const double cost = (500 + 5 * trees_.initial_nodes()) * static_cast<double>(size);
+  context_.workers.for_each(size, cost, [&](std::size_t slot, auto) { draw(slot, 0); });
+  if (plan_.initialiser) {
+    Nursery nursery = nursery_for(0, 0, nullptr, Purpose::generation);
+    plan_.initialiser(nursery, {draw, [this](Program& recipe) { adopt(recipe); }});
+  }
   give_birth();
 }
 
 void Breeder::advance(std::size_t generation) {
   plan_offspring(generation);
   keep_elites();
-  diagnostics_.record_changes(population_, mutated_, generation);
+  for (std::size_t v = 0; v < plan_.variations.size(); ++v) {
+    const Variation& variation = plan_.variations[v].second;
+    if (variation.finish) {
+      Nursery nursery = nursery_for(generation, 0, nullptr, Purpose::generation);
+      variation.finish(nursery, slots_made_by(v));
+    }
+    if (variation.kind == Variation::mutation && generation <= plan_.record_changes)
+      diagnostics_.record_changes(population_, slots_made_by(v));
+  }
   give_birth();
+}
+
+Slots Breeder::slots_made_by(std::size_t variation) const {
+  Slots slots;
+  for (std::uint32_t slot = 0; slot < makers_.size(); ++slot) {
+    if (makers_[slot] == variation) slots.push_back(slot);
+  }
+  return slots;
 }
 
 std::size_t Breeder::best() {
@@ -73,6 +128,11 @@ void Breeder::plan_offspring(std::size_t generation) {
   const bool serial = std::any_of(plan_.variations.begin(), plan_.variations.end(),
                                   [](const auto& v) { return v.second.kind == Variation::serial; });
   if (serial) population_.realise_all();
+  Slots parents;
+  if (plan_.selector) {
+    Nursery nursery = nursery_for(generation, 0, ranks, Purpose::generation);
+    parents = plan_.selector(nursery, plan_.parents_per_slot * size);
+  }
   // Recipes made on several threads and run on one would only travel between caches.
   const double cost =
       serial ? 0
@@ -81,14 +141,8 @@ void Breeder::plan_offspring(std::size_t generation) {
     for (std::size_t slot = task * kSlotsPerTask; slot < std::min(size, (task + 1) * kSlotsPerTask);
          ++slot) {
       if (serial) context_.workers.poll(0);
-      Nursery nursery{Random(context_.seed, generation, slot),
-                      population_,
-                      ranks,
-                      problem_,
-                      trees_,
-                      pool_,
-                      settings_.tournament_size,
-                      generation};
+      Nursery nursery = nursery_for(generation, slot, ranks);
+      nursery.parents = plan_.selector ? &parents : nullptr;
       Program& child = population_.offspring(slot);
       child.clear();
       double draw = nursery.random.uniform();
@@ -101,7 +155,7 @@ void Breeder::plan_offspring(std::size_t generation) {
         child.push_back(reference(nursery.select()));
       }
       population_.note_parents(slot);
-      mutated_[slot] = varied && chosen->second.kind == Variation::mutation;
+      makers_[slot] = varied ? static_cast<std::uint8_t>(chosen - plan_.variations.begin()) : kCopy;
     }
   });
 }
@@ -117,13 +171,31 @@ void Breeder::keep_elites() {
   for (auto elite = by_rank_.begin(); elite != end; ++elite) {
     population_.offspring(*elite).assign(1, reference(*elite));
     population_.note_parents(*elite);
-    mutated_[*elite] = false;
+    makers_[*elite] = kCopy;
   }
+}
+
+void Breeder::score() {
+  if (!plan_.linear_scaling && !problem_.fitness) return;
+  SharedMatrix semantics = population_.share();
+  std::vector<double> errors = population_.errors();
+  if (plan_.linear_scaling) lines_ = scale_linearly(problem_, context_.workers, semantics, errors);
+  if (problem_.fitness) {
+    const std::vector<double> given = problem_.fitness_of(semantics);
+    // Whatever the fitness makes of them, semantics that are not finite rank last.
+    for (std::size_t i = 0; i < errors.size(); ++i) {
+      if (std::isfinite(errors[i])) errors[i] = given[i];
+    }
+    require(*std::min_element(given.begin(), given.end()) < HUGE_VAL,
+            "fitness gave no individual a finite error");
+  }
+  population_.set_errors(std::move(errors));
 }
 
 void Breeder::give_birth() {
   before_birth();
   population_.advance();
+  score();
   after_birth();
   diagnostics_.record_mdd(population_);
   const std::size_t i = best();
@@ -132,13 +204,21 @@ void Breeder::give_birth() {
   winner_.lineage = population_.genealogy().lineage(i);
   winner_.error = population_.errors()[i];
   population_.evaluator().widen(population_.vector(i), winner_.vector.data());
+  if (!plan_.linear_scaling) return;
+  const auto [intercept, slope] = lines_[i];
+  winner_.lineage =
+      Lineage::make({reference(0), constant(slope), {Op::multiply}, constant(intercept), {Op::add}},
+                    &winner_.lineage);
+  auto values = array_of(winner_.vector.data(), population_.evaluator().wide_length());
+  values = values * slope + intercept;
 }
 
 void Breeder::report(History& history) {
   history["train_error"].push_back(winner_.error);
   if (problem_.eval.count > 0 && plan_.with_eval_rows) {
-    history["eval_error"].push_back(
-        problem_.eval_error(winner_.vector.data() + population_.evaluator().eval_offset()));
+    // In two steps, so that the series stay of one length if a hook stops the fit.
+    double& error = history["eval_error"].emplace_back(std::numeric_limits<double>::quiet_NaN());
+    error = problem_.eval_error(winner_.vector.data() + population_.evaluator().eval_offset());
   }
 }
 
@@ -179,7 +259,7 @@ void Breeder::load(Reader& reader) {
   std::vector<double> errors(size), semantics(length);
   reader.numbers(errors.data(), size);
   for (std::size_t i = 0; i < size; ++i) {
-    reader.expect(errors[i] >= 0 && plausible(*roots[i]), "an individual is malformed");
+    reader.expect(errors[i] > -HUGE_VAL && plausible(*roots[i]), "an individual is malformed");
     reader.numbers(semantics.data(), length);
     population_.restore(i, roots[i], errors[i], semantics.data());
   }
@@ -189,6 +269,7 @@ void Breeder::load(Reader& reader) {
   winner_.error = reader.finite();
   reader.numbers(winner_.vector.data(), length);
   diagnostics_.load(reader);
+  if (plan_.linear_scaling) score();
 }
 
 }  // namespace semgp::detail

@@ -17,9 +17,13 @@ struct BreedingPlan {
   std::size_t pool_size = 0;
   std::size_t record_changes = 0;
   bool with_eval_rows = true;
+  Selector selector = nullptr;  // in place of tournaments
+  std::size_t parents_per_slot = 1;
+  Initialiser initialiser = nullptr;
+  bool linear_scaling = false;
 };
 
-// The generation that GSGP, RVMGP, canonical GP and published SLIM share: tournaments, operators
+// The generation that GSGP, RVMGP, canonical GP and published SLIM share: selection, operators
 // and elites, on a population that starts as random trees.
 class Breeder : public Method {
  public:
@@ -33,6 +37,7 @@ class Breeder : public Method {
   void advance(std::size_t generation) override;
   void report(History& history) override;
   SharedMatrix share_population() override { return population_.share(); }
+  double best_size() const override { return winner_.lineage->size; }
   Outcome finish() override;
   void save(Writer& writer) override;
   void load(Reader& reader) override;
@@ -48,6 +53,10 @@ class Breeder : public Method {
   virtual void pooled_tree(Random& random, std::size_t /*place*/, Program& out) const {
     trees_.grow(random, out);
   }
+  // For a recipe that the user gives as an initial individual.
+  virtual void adopt(Program&) {}
+  // The recipe with every parent written out.
+  Program as_tree(const Program& recipe);
   // Once all the offspring's recipes are written, and once they are the population.
   virtual void before_birth() {}
   virtual void after_birth() {}
@@ -57,6 +66,8 @@ class Breeder : public Method {
   // What selection minimises.
   virtual const std::vector<double>& ranking() { return population_.errors(); }
   std::size_t best();
+  // Call it whenever individuals have changed.
+  void score();
 
   const Context context_;
   const Problem& problem_;
@@ -66,15 +77,21 @@ class Breeder : public Method {
   std::vector<Program> pool_;
   Population population_;
   Winner winner_;
+  Diagnostics diagnostics_;
 
  private:
+  Nursery nursery_for(std::size_t generation, std::size_t slot, const double* ranks,
+                      Purpose purpose = Purpose::offspring);
+  Slots slots_made_by(std::size_t variation) const;
   void plan_offspring(std::size_t generation);
   void keep_elites();
   void give_birth();
 
-  Diagnostics diagnostics_;
+  static constexpr std::uint8_t kCopy = 255;
+
   std::vector<std::uint32_t> by_rank_;
-  std::vector<std::uint8_t> mutated_;
+  std::vector<std::uint8_t> makers_;  // of each slot: a place among the variations, or kCopy
+  std::vector<Rescaling> lines_;      // under linear scaling
 };
 
 }  // namespace semgp::detail

@@ -83,8 +83,11 @@ RunState SavedRun::open(const Description& description, std::uint64_t fingerprin
     compare_settings(reader, description);
     if (reader.version() > 1) {
       compare_hooks(reader.pairs(), description.hooks);
-    } else if (!description.hooks.empty() && control_.warn) {
-      control_.warn("the saved run is too old to say whether it had this custom_operator");
+    } else {
+      Pairs newer = description.hooks;
+      if (newer.erase("custom_operator") && control_.warn)
+        control_.warn("the saved run is too old to say whether it had this custom_operator");
+      compare_hooks({}, newer);
     }
     require(reader.integer() == fingerprint,
             "cannot resume: the data differs from the saved run's");

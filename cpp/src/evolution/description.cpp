@@ -41,6 +41,12 @@ Description::Description(const Settings& settings) : method(method_names()[setti
   if (const auto* gsgp = std::get_if<GsgpSettings>(&settings); gsgp && gsgp->custom_operator) {
     hooks["custom_operator"] = gsgp->custom_operator_name;
   }
+  if (const auto* breeding = part_of<BreedingSettings>(settings)) {
+    const Hooks& given = breeding->hooks;
+    if (given.fitness) hooks["fitness"] = given.fitness_name;
+    if (given.selection) hooks["selection"] = given.selection_name;
+    if (given.init) hooks["init"] = given.init_name;
+  }
 }
 
 Description Description::of_defaults() const { return Description(default_settings(method)); }

@@ -11,7 +11,7 @@ namespace semgp::detail {
 
 Diagnostics::Diagnostics(const Context& context, const PopulationSettings& settings,
                          std::size_t change_generations)
-    : context_(context), with_mdd_(settings.record_mdd), change_generations_(change_generations) {
+    : context_(context), with_mdd_(settings.record_mdd) {
   const std::size_t vectors =
       (with_mdd_ ? context.generations + 1 : 0) +
       std::min(change_generations, context.generations) * settings.population_size;
@@ -30,11 +30,15 @@ void Diagnostics::record_mdd(Population& population) {
       (array_of(counts.data(), rows) / static_cast<double>(population.size()) - 0.5).abs();
 }
 
-void Diagnostics::record_changes(Population& population, const std::vector<std::uint8_t>& mutated,
-                                 std::size_t generation) {
-  if (generation > change_generations_) return;
-  for (std::size_t slot = 0; slot < mutated.size(); ++slot) {
-    if (!mutated[slot]) continue;
+void Diagnostics::record_mdd_again(Population& population) {
+  if (!with_mdd_) return;
+  record_mdd(population);
+  const auto rows = static_cast<std::ptrdiff_t>(context_.problem.rows);
+  if (mdd_.end() - mdd_.begin() > rows) mdd_.erase(mdd_.end() - 2 * rows, mdd_.end() - rows);
+}
+
+void Diagnostics::record_changes(Population& population, const Slots& mutants) {
+  for (const std::size_t slot : mutants) {
     // Mutating zero gives the change exactly, where child minus a huge parent would not.
     Program change = population.offspring(slot);
     change[0] = constant(0);

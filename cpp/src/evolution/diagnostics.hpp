@@ -17,9 +17,10 @@ class Diagnostics {
 
   // Mean dimension distribution: Oliveira et al. 2016, equation 6.
   void record_mdd(Population& population);
+  // Its authors measure the population that selection sees, which is after dispersion.
+  void record_mdd_again(Population& population);
   // What each planned mutation adds to each row: Vanneschi et al. 2020, Figure 3.
-  void record_changes(Population& population, const std::vector<std::uint8_t>& mutated,
-                      std::size_t generation);
+  void record_changes(Population& population, const Slots& mutants);
 
   void hand_over(Outcome& outcome);
   void save(Writer& writer) const;
@@ -28,7 +29,6 @@ class Diagnostics {
  private:
   Context context_;
   bool with_mdd_;
-  std::size_t change_generations_;
   std::vector<double> mdd_, changes_;
 };
 

@@ -16,11 +16,13 @@ LineagePtr filled(LineagePtr empty, const Program& recipe, const LineagePtr* sou
   Lineage& node = exclusive(empty);
   node.program = recipe;
   node.height = 0;
+  node.size = static_cast<double>(recipe.size());
   for (Token& token : node.program) {
     if (token.op != Op::reference) continue;
     const LineagePtr& parent = sources[token.index];
     token.index = static_cast<std::uint32_t>(node.parents.size());
     node.height = std::max(node.height, parent->height + 1);
+    node.size = std::min(node.size + parent->size - 1, 1e300);
     if (node.parents.empty()) node.parents.reserve(3);
     node.parents.push_back(parent);
   }

@@ -21,6 +21,7 @@ struct Lineage {
   Program program;  // reference k stands for parents[k]
   std::vector<LineagePtr> parents;
   std::size_t height = 0;        // of the longest chain of ancestors
+  double size = 0;               // in nodes, with every parent written out
   mutable std::size_t mark = 0;  // flatten's scratch, and 0 outside it
 };
 

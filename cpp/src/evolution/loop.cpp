@@ -83,6 +83,7 @@ class Run {
     if (problem_.eval.count > 0) now.eval_error = state_.history.at("eval_error").back();
     now.seconds = watch_.seconds();
     now.population = [this] { return method_->share_population(); };
+    now.size = method_->best_size();
     return now;
   }
 

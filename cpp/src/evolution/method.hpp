@@ -51,6 +51,7 @@ class Method {
 
   virtual void report(History& history) = 0;  // appends to each series
   virtual SharedMatrix share_population() = 0;
+  virtual double best_size() const { return std::numeric_limits<double>::quiet_NaN(); }
   virtual Outcome finish() = 0;
 
   virtual void save(Writer& writer) = 0;

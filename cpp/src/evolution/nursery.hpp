@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "evolution/population.hpp"
+#include "problem/least_squares.hpp"
 #include "support/random.hpp"
 #include "trees/builder.hpp"
 
@@ -13,8 +14,16 @@ namespace semgp::detail {
 
 // One offspring's view of the run.
 struct Nursery {
-  // The winner of a tournament, drawn with replacement.
+  // If a selector has chosen the parents, every population_size-th of them is this slot's. Past
+  // those, any will do.
   std::size_t select() {
+    if (!parents) return tournament();
+    const std::size_t place = slot + selected++ * population.size();
+    return (*parents)[place < parents->size() ? place : random.below(parents->size())];
+  }
+
+  // The winner of a tournament, drawn with replacement.
+  std::size_t tournament() {
     Random draws = random;  // a copy can stay in a register
     const std::size_t size = population.size();
     std::uint64_t bits = draws.bits();
@@ -52,7 +61,21 @@ struct Nursery {
   const std::vector<Program>& pool;
   std::size_t tournament_size;
   std::size_t generation;
+  std::size_t slot = 0;
+  const Slots* parents = nullptr;
+  const Rescaling* lines = nullptr;  // under linear scaling, each individual's
+  std::size_t selected = 0;
 };
+
+// Chooses `count` parents for the whole generation.
+using Selector = std::function<Slots(Nursery&, std::size_t count)>;
+
+// Writes the recipes of generation 0, of which random ones are already there.
+struct Founders {
+  std::function<void(std::size_t slot, std::size_t attempt)> draw_again;
+  std::function<void(Program&)> adopt;  // makes a user's recipe an individual of this method
+};
+using Initialiser = std::function<void(Nursery&, const Founders&)>;
 
 // An operator writes the recipe of one offspring. A mutation's recipe begins with its parent.
 struct Variation {
@@ -60,6 +83,8 @@ struct Variation {
 
   std::function<void(Nursery&, Program& child)> make;
   Kind kind = plain;
+  // Called once a generation with the slots that it made, when all the recipes are written.
+  std::function<void(Nursery&, const Slots&)> finish = nullptr;
 };
 
 }  // namespace semgp::detail

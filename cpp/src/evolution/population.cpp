@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+
 #include <utility>
+#include "support/memory.hpp"
 
 namespace semgp::detail {
 
@@ -26,23 +28,25 @@ const double* Population::semantics(std::size_t i, Buffer& scratch) const {
   return scratch.data();
 }
 
-void Population::attach(std::size_t reference, const Program& tree, Word* vector) {
+void Population::attach(std::size_t reference, LineagePtr lineage, Word* vector) {
   workers_.poll(0);
   for (std::vector<Word*>* vectors : {&vectors_, &parent_vectors_}) {
     if (reference >= vectors->size()) vectors->resize(reference + 1);
     (*vectors)[reference] = vector;
   }
-  genealogy_.set_pooled(reference, Lineage::make(tree, nullptr));
+  genealogy_.set_pooled(reference, std::move(lineage));
 }
 
 void Population::set_pool(const std::vector<Program>& trees) {
   const std::vector<Word*> vectors = pool_.add_for_good(trees);
-  for (std::size_t k = 0; k < trees.size(); ++k) attach(size() + k, trees[k], vectors[k]);
+  for (std::size_t k = 0; k < trees.size(); ++k)
+    attach(size() + k, Lineage::make(trees[k], nullptr), vectors[k]);
 }
 
 void Population::lend_to_pool(const Slots& references, const std::vector<Program>& trees) {
   const std::vector<Word*> vectors = pool_.add(trees);
-  for (std::size_t k = 0; k < trees.size(); ++k) attach(references[k], trees[k], vectors[k]);
+  for (std::size_t k = 0; k < trees.size(); ++k)
+    attach(references[k], Lineage::make(trees[k], nullptr), vectors[k]);
 }
 
 void Population::release(Word*& vector) {
@@ -163,6 +167,27 @@ std::vector<double> Population::evaluate(const Program& recipe) {
   std::vector<double> values(problem_.rows);
   problem_.precision.widen(vector.data(), values.data(), values.size());
   return values;
+}
+
+void Population::evaluate_each(
+    const std::vector<Program>& recipes,
+    const std::function<void(std::size_t, const double*, std::size_t)>& use) {
+  const std::size_t length = evaluator_.length(), batch = divide_up(size(), 4);
+  Buffer vectors = allocate(batch, length, "the candidates' semantics");
+  std::vector<Buffer> wide;
+  while (problem_.precision.rows_per_word > 1 && wide.size() < workers_.threads())
+    wide.emplace_back(evaluator_.wide_length());
+  for (std::size_t first = 0; first < recipes.size(); first += batch) {
+    jobs_.clear();
+    for (std::size_t k = first; k < std::min(first + batch, recipes.size()); ++k)
+      jobs_.push_back({&recipes[k], &vectors[(k - first) * length]});
+    evaluator_.run(jobs_, vectors_.data());
+    workers_.for_each(jobs_.size(), 3 * evaluator_.cost_of(jobs_.size()),
+                      [&](std::size_t j, std::size_t thread) {
+                        if (!wide.empty()) evaluator_.widen(jobs_[j].out, wide[thread].data());
+                        use(first + j, wide.empty() ? jobs_[j].out : wide[thread].data(), thread);
+                      });
+  }
 }
 
 void Population::restore(std::size_t i, LineagePtr lineage, double error, const double* semantics) {

@@ -30,9 +30,11 @@ class Population {
 
   std::size_t size() const { return errors_.size(); }
   const Evaluator& evaluator() const { return evaluator_; }
+  const Workers& workers() const { return workers_; }
   Genealogy& genealogy() { return genealogy_; }
   const std::vector<double>& errors() const { return errors_; }
 
+  void set_errors(std::vector<double> errors) { errors_ = std::move(errors); }
   void realise(const Slots& individuals);
   void realise_all();
   const Word* vector(std::size_t i) const { return vectors_[i]; }
@@ -43,6 +45,8 @@ class Population {
   void set_pool(const std::vector<Program>& trees);
   // Or lend the pool trees for a while, under references that are not in use.
   void lend_to_pool(const Slots& references, const std::vector<Program>& trees);
+  // Or lend it an individual of any age, whose vector the caller keeps.
+  void attach(std::size_t reference, LineagePtr lineage, Word* vector);
   void take_from_pool(std::size_t reference) { pool_.give_back(vectors_[reference]); }
 
   // Where to write the recipe of the next generation's individual i.
@@ -58,13 +62,15 @@ class Population {
   // A recipe's value on the training rows.
   std::vector<double> evaluate(const Program& recipe);
 
+  // Calls use(k, values of recipe k, thread), on any thread, for a few recipes at a time.
+  void evaluate_each(const std::vector<Program>& recipes,
+                     const std::function<void(std::size_t, const double*, std::size_t)>& use);
   SharedMatrix share();
   // Makes room for the model, once the run is over.
   void free_semantics() { arena_.clear(); }
   void restore(std::size_t i, LineagePtr lineage, double error, const double* semantics);
 
  private:
-  void attach(std::size_t reference, const Program& tree, Word* vector);
   void retire_unselected();
   double storing_threshold();
   void make_keeping_best(SideCounts* sides);

@@ -7,6 +7,7 @@
 #include "evolution/loop.hpp"
 #include "methods/idle_settings.hpp"
 #include "methods/methods.hpp"
+#include "semgp/detail/fields.hpp"
 #include "slim/slim.hpp"
 #include "support/text.hpp"
 
@@ -61,7 +62,10 @@ Result fit_with(const S& settings, Problem& problem, const Control& control) {
 }  // namespace
 
 ProblemSettings detail::problem_settings(const Settings& settings) {
-  return std::visit([](const auto& chosen) { return shape_of(chosen); }, settings);
+  ProblemSettings shape = std::visit([](const auto& chosen) { return shape_of(chosen); }, settings);
+  if (const auto* breeding = part_of<BreedingSettings>(settings))
+    shape.fitness = breeding->hooks.fitness;
+  return shape;
 }
 
 Result fit(const Settings& settings, const Data& data, const Control& control) {

@@ -2,6 +2,7 @@
 #include "evolution/breeder.hpp"
 #include "methods/methods.hpp"
 #include "operators/operators.hpp"
+#include "support/text.hpp"
 
 namespace semgp::detail {
 namespace {
@@ -14,7 +15,9 @@ BreedingPlan plan_of(const GpSettings& s, std::size_t suffix) {
   BreedingPlan plan;
   plan.variations = {{s.crossover_rate, subtree_crossover(s.depth_limit, suffix)},
                      {s.mutation_rate, subtree_mutation(s.depth_limit, suffix)}};
-  return plan;
+  plan.parents_per_slot = s.crossover_rate > 0 ? 2 : 1;
+  plan.linear_scaling = s.linear_scaling;
+  return with_hooks(std::move(plan), s);
 }
 
 class Gp : public Breeder {
@@ -24,6 +27,13 @@ class Gp : public Breeder {
         depth_limit_(settings.depth_limit) {}
 
  private:
+  void adopt(Program& recipe) override {
+    recipe = as_tree(recipe);
+    require(depth(recipe) <= depth_limit_, "init gave a tree of depth ", depth(recipe),
+            ", but depth_limit is ", depth_limit_);
+    if (problem_.scaled()) append(recipe, {constant(1), {Op::multiply}, constant(0), {Op::add}});
+  }
+
   bool plausible(const Lineage& node) const override {
     const std::size_t suffix = suffix_of(problem_);
     return node.parents.empty() && node.program.size() > suffix &&

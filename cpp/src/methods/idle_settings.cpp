@@ -29,15 +29,27 @@ class Findings {
 };
 
 void find_in_trees(const PopulationSettings& s, Findings& found) {
-  found.idle(s.init != Init::ramped, "unless init is ramped", {"min_depth"});
+  found.idle(s.init == Init::grow || s.init == Init::full, "unless init is ramped", {"min_depth"});
+}
+
+void find_in_breeding(const BreedingSettings& s, Findings& found) {
+  const bool lexicase = s.selection == Selection::lexicase && !s.hooks.selection;
+  find_in_trees(s, found);
+  found.idle(!lexicase, "unless selection is lexicase", {"downsample"});
+  found.idle(s.hooks.selection != nullptr, "beside a selection hook", {"selection"});
+  found.idle(s.hooks.fitness != nullptr, "beside a fitness", {"metric"});
 }
 
 void find(const GsgpSettings& s, const Data&, Findings& found) {
-  find_in_trees(s, found);
+  find_in_breeding(s, found);
+  found.idle(s.mutation != Mutation::local_search, "unless mutation is local_search",
+             {"local_search_generations"});
+  found.idle(s.mutation == Mutation::local_search, "when mutation is local_search",
+             {"record_changes"});
   found.idle(s.crossover_rate == 0, "when crossover_rate is 0", {"crossover", "distinct_parents"});
   found.idle(s.mutation_rate == 0, "when mutation_rate is 0",
              {"mutation", "mutation_step", "step_mode", "record_changes"});
-  found.idle(s.dispersion == 0, "when dispersion is 0", {"dispersion_decay"});
+  found.idle(s.dispersion == 0, "when dispersion is 0", {"dispersion_decay", "dispersion_kind"});
   found.idle(!s.custom_operator, "without a custom_operator", {"custom_rate"});
   if (s.custom_operator && s.custom_rate == 0) {
     found.messages.emplace_back("custom_operator has no effect when custom_rate is 0");
@@ -49,16 +61,16 @@ void find(const RvmSettings& s, const Data& data, Findings& found) {
   found.idle(data.eval_target.size == 0, "without an eval_set", {"eval_neighbors"});
 }
 
-void find(const GpSettings& s, const Data&, Findings& found) { find_in_trees(s, found); }
+void find(const GpSettings& s, const Data&, Findings& found) { find_in_breeding(s, found); }
 
 void find(const SlimSettings& s, const Data&, Findings& found) {
   const bool anneals = s.variant == SlimVariant::anneal;
-  if (!anneals) find_in_trees(s, found);
+  if (!anneals) find_in_breeding(s, found);
   found.idle(!anneals, "unless variant is anneal", {"chains", "size_penalty"});
   found.idle(anneals, "when variant is anneal",
              {"population_size", "tournament_size", "elites", "functions", "constant_range", "init",
               "min_depth", "max_depth", "lone_leaves", "scale", "inflate_rate", "mutation_step",
-              "step_mode"});
+              "step_mode", "selection", "downsample"});
 }
 
 void find(const BoostedSettings& s, const Data& data, Findings& found) {

@@ -15,6 +15,7 @@ BreedingPlan plan_of(const RvmSettings& s) {
   plan.variations = {{1, random_vector_mutation({s.mutation_step, s.step_mode})}};
   plan.record_changes = s.record_changes;
   plan.with_eval_rows = false;
+  if (s.init == Init::semantic) plan.initialiser = semantic_initialisation();
   return plan;
 }
 

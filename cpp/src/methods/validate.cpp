@@ -53,22 +53,29 @@ void check(const PopulationSettings& s) {
   require(!s.functions.empty(), "functions must name at least one function");
 }
 
-void check(const GsgpSettings& s) {
+void check(const BreedingSettings& s) {
   check(static_cast<const PopulationSettings&>(s));
+  require(s.downsample > 0, "downsample must be positive");
+}
+
+void check(const GsgpSettings& s) {
+  check(static_cast<const BreedingSettings&>(s));
   check_rates(s.crossover_rate, s.mutation_rate);
 }
 
 void check(const GpSettings& s) {
-  check(static_cast<const PopulationSettings&>(s));
+  check(static_cast<const BreedingSettings&>(s));
   check_rates(s.crossover_rate, s.mutation_rate);
   require(s.depth_limit >= s.max_depth, "depth_limit must be at least max_depth, which is ",
           s.max_depth, ", got ", s.depth_limit);
 }
 
 void check(const SlimSettings& s) {
-  check(static_cast<const PopulationSettings&>(s));
+  check(static_cast<const BreedingSettings&>(s));
   if (s.variant != SlimVariant::anneal) return;
   require(s.metric == Metric::rmse, "metric must be rmse when variant is anneal");
+  require(!s.hooks.fitness && !s.hooks.selection && !s.hooks.init,
+          "fitness, selection and init need a population: choose a variant other than anneal");
   require(!s.record_mdd, "record_mdd needs a population: choose a variant other than anneal");
 }
 

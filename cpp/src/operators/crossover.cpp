@@ -20,7 +20,8 @@ std::size_t select_other(Nursery& nursery, std::size_t first) {
 Variation geometric_crossover(Crossover kind, bool distinct_parents) {
   return {[=](Nursery& nursery, Program& child) {
     const std::size_t first = nursery.select();
-    const std::size_t second = distinct_parents ? select_other(nursery, first) : nursery.select();
+    const std::size_t second =
+        distinct_parents && !nursery.parents ? select_other(nursery, first) : nursery.select();
     append(child, {reference(first), reference(second)});
     if (kind == Crossover::manhattan) {
       nursery.squashed_tree(child);

@@ -3,20 +3,51 @@
 #include <cmath>
 
 #include "evolution/tallies.hpp"
+#include "support/arrays.hpp"
 #include "support/random.hpp"
 
 namespace semgp::detail {
 
-Dispersion::Dispersion(const Context& context, double rate, double decay)
+Dispersion::Dispersion(const Context& context, const GsgpSettings& settings)
     : context_(context),
-      rate_(rate),
-      decay_(decay),
+      additive_(settings.dispersion_kind == DispersionKind::additive),
+      origin_(context.problem.scaled() ? context.problem.mean : 0),
+      unit_(context.problem.scaled() ? context.problem.spread : 1),
+      rate_(settings.dispersion),
+      decay_(settings.dispersion_decay),
       sides_{Buffer(context.problem.rows)},
       sweeps_(context.workers.threads()),
-      scratch_(sweeps_.size()) {}
+      scratch_(sweeps_.size()) {
+  if (!additive_) return;
+  const std::size_t length = padded(context.problem.rows);
+  std::fill_n((units_ = Buffer(length)).data(), length, unit_);
+  while (misses_.size() < sweeps_.size()) misses_.push_back(Buffer::zeros(length));
+}
 
-void Dispersion::apply(Population& population, std::size_t generation) {
-  if (rate_ == 0) return;
+// p + m unit lies above t where m unit lies above t - p.
+Dispersion::Inequalities Dispersion::inequalities_of(const Population& population, std::size_t i,
+                                                     std::size_t thread) {
+  const double* values = population.semantics(i, scratch_[thread]);
+  const double* target = context_.problem.target.data();
+  if (!additive_) return {values, target, origin_};
+  const std::size_t rows = context_.problem.rows;
+  array_of(misses_[thread].data(), rows) = array_of(target, rows) - array_of(values, rows);
+  return {units_.data(), misses_[thread].data(), 0};
+}
+
+void Dispersion::find_multipliers(const Population& population) {
+  const std::size_t rows = context_.problem.rows;
+  multipliers_.resize(chosen_.size());
+  const double cost = 10.0 * static_cast<double>(rows * chosen_.size());
+  context_.workers.for_each(chosen_.size(), cost, [&](std::size_t k, std::size_t thread) {
+    const auto [values, target, origin] = inequalities_of(population, chosen_[k], thread);
+    multipliers_[k] = sweeps_[thread].multiplier(values, target, sides_.counts.data(), rows, origin,
+                                                 draws_[k], additive_ ? 0 : 1);
+  });
+}
+
+bool Dispersion::apply(Population& population, std::size_t generation) {
+  if (rate_ == 0) return false;
   // Equation 5, whose g counts from 0.
   const double chance = rate_ * std::exp(-decay_ * static_cast<double>(generation - 1) /
                                          static_cast<double>(context_.generations));
@@ -30,26 +61,25 @@ void Dispersion::apply(Population& population, std::size_t generation) {
     chosen_.push_back(i);
     draws_.push_back(random.uniform());
   }
-  if (chosen_.empty()) return;
+  if (chosen_.empty()) return false;
 
   const Problem& problem = context_.problem;
-  const std::size_t rows = problem.train.count;
-  const double origin = problem.scaled() ? problem.mean : 0;
-  double* sides = sides_.counts.data();
   if (!sides_known)
-    tally(population, problem.precision.tally_sides, problem, context_.workers, sides);
+    tally(population, problem.precision.tally_sides, problem, context_.workers,
+          sides_.counts.data());
   population.realise(chosen_);
+  find_multipliers(population);
   if (recipes_.size() < chosen_.size()) recipes_.resize(chosen_.size());
-  const double cost = 10.0 * static_cast<double>(rows * chosen_.size());
-  context_.workers.for_each(chosen_.size(), cost, [&](std::size_t k, std::size_t thread) {
-    double m = sweeps_[thread].multiplier(population.semantics(chosen_[k], scratch_[thread]),
-                                          problem.target.data(), sides, rows, origin, draws_[k]);
-    if (!std::isfinite(m * origin)) m = 1;
-    Program& recipe = recipes_[k];
-    recipe = {reference(chosen_[k]), constant(m), {Op::multiply}};
-    if (problem.scaled()) append(recipe, {constant((1 - m) * origin), {Op::add}});
-  });
+  for (std::size_t k = 0; k < chosen_.size(); ++k) {
+    double m = multipliers_[k];
+    if (!std::isfinite(m * (additive_ ? unit_ : origin_))) m = additive_ ? 0 : 1;
+    Program& recipe = recipes_[k] = {reference(chosen_[k])};
+    if (!additive_) append(recipe, {constant(m), {Op::multiply}});
+    if (additive_ || problem.scaled())
+      append(recipe, {constant(additive_ ? m * unit_ : (1 - m) * origin_), {Op::add}});
+  }
   population.transform(chosen_, recipes_);
+  return true;
 }
 
 }  // namespace semgp::detail

@@ -8,7 +8,7 @@ Variation geometric_mutation(Mutation kind, Step step) {
     const std::size_t parent = nursery.select();
     child.push_back(reference(parent));
     for (int tree = 0; tree < 2; ++tree) {
-      kind == Mutation::log ? nursery.squashed_tree(child) : nursery.random_tree(child);
+      kind != Mutation::nolog ? nursery.squashed_tree(child) : nursery.random_tree(child);
     }
     child.push_back({Op::nudge, 0, step.draw(nursery, parent)});
   };

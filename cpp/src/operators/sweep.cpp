@@ -31,7 +31,7 @@ BoundScale scale_for(const double* values, const double* target, std::size_t n, 
 }  // namespace
 
 double BoundSweep::multiplier(const double* values, const double* target, const double* sides,
-                              std::size_t n, double origin, double draw) {
+                              std::size_t n, double origin, double draw, double unbounded) {
   if (n > capacity_) {
     bounds_ = Buffer(n);
     codes_ = AlignedArray<std::int32_t>(n);
@@ -40,7 +40,7 @@ double BoundSweep::multiplier(const double* values, const double* target, const 
   kernels().bounds(values, target, sides, scale_for(values, target, n, origin), bounds_.data(),
                    codes_.data(), n);
   collect_candidates(n);
-  return lower_.empty() && upper_.empty() ? 1 : sweep(draw);
+  return lower_.empty() && upper_.empty() ? unbounded : sweep(draw);
 }
 
 // Sorting would be most of the cost, so only the bounds that can border the best interval are kept.

@@ -13,9 +13,9 @@ class BoundSweep {
  public:
   // The m that puts m (values - origin) + origin on the emptier side of the target in the most
   // rows. `sides` is the count above the target less the count below; `draw` is in (0, 1).
-  // The vectors are aligned and padded.
+  // The vectors are aligned and padded. If no row bounds m, it is `unbounded`.
   double multiplier(const double* values, const double* target, const double* sides, std::size_t n,
-                    double origin, double draw);
+                    double origin, double draw, double unbounded = 1);
 
  private:
   void collect_candidates(std::size_t n);

@@ -12,7 +12,8 @@ namespace semgp::detail {
 Problem::Problem(const Data& source, const ProblemSettings& settings, Reducer sums)
     : TrainingData(source, settings.missing, std::move(sums)),
       precision(settings.precision == Precision::float32 ? kernels().singles : kernels().doubles),
-      objective(make_objective(settings.loss, settings.quantile, *this)) {
+      objective(make_objective(settings.loss, settings.quantile, *this)),
+      fitness(settings.fitness) {
   encoder = choose_features(*this, settings.scale == Scale::clipped, notices);
   encoder.fills_gaps = settings.missing == Missing::fill;
   view_rows();
@@ -81,11 +82,32 @@ double Problem::error_from(double loss, double weight) const {
                              : std::numeric_limits<double>::infinity();
 }
 
+std::vector<double> Problem::fitness_of(const SharedMatrix& semantics, bool of_eval_rows) const {
+  const std::size_t n = semantics.view.columns;
+  std::vector<double> errors = fitness(semantics, {(of_eval_rows ? eval_target : target).data(), n},
+                                       {weights(), weighted && !of_eval_rows ? n : 0});
+  require(errors.size() == semantics.view.rows, "fitness gave ", errors.size(), " errors for ",
+          semantics.view.rows, " individuals");
+  for (double& error : errors) error = std::isfinite(error) ? error : HUGE_VAL;
+  return errors;
+}
+
+double Problem::fitness_of_one(const double* values, bool of_eval_rows) const {
+  const auto copy =
+      std::make_shared<std::vector<double>>(values, values + (of_eval_rows ? eval.count : rows));
+  return fitness_of({MatrixView::row_major(copy->data(), 1, copy->size()), copy}, of_eval_rows)[0];
+}
+
 double Problem::train_error(Scores scores) const {
+  return fitness ? fitness_of_one(scores[0], false) : objective_error(scores);
+}
+
+double Problem::objective_error(Scores scores) const {
   return error_from(reducer.sum(objective->loss(scores, target.data(), weights(), rows)), all_rows);
 }
 
 double Problem::eval_error(Scores scores) const {
+  if (fitness) return fitness_of_one(scores[0], true);
   return error_from(reducer.sum(objective->loss(scores, eval_target.data(), nullptr, eval.count)),
                     all_eval_rows);
 }

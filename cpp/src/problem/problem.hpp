@@ -20,6 +20,7 @@ struct ProblemSettings {
   Loss loss = Loss::squared_error;
   double quantile = 0.5;
   Precision precision = Precision::float64;
+  Fitness fitness = nullptr;
 };
 
 // Checked data, the encoder through which programs see it, and the objective that scores them.
@@ -35,8 +36,12 @@ struct Problem : TrainingData {
 
   // Turns a sum of losses into the error. What is not finite becomes infinity, and ranks last.
   double error_from(double loss, double weight) const;
+  double objective_error(Scores scores) const;  // on the training rows
+  // The same, or the user's fitness if there is one.
   double train_error(Scores scores) const;
   double eval_error(Scores scores) const;
+  // That fitness, of each row of semantics on the training rows or the eval rows.
+  std::vector<double> fitness_of(const SharedMatrix& semantics, bool of_eval_rows = false) const;
 
   // A model's encoder and link, with nothing to predict with yet.
   ModelData model_frame() const;
@@ -45,12 +50,14 @@ struct Problem : TrainingData {
 
   const VectorKernels& precision;  // of a population's semantics
   const std::unique_ptr<const Objective> objective;
+  const Fitness fitness;
   Encoder encoder;
   Rows train{}, eval{};
   std::vector<std::string> notices;
 
  private:
   void view_rows();
+  double fitness_of_one(const double* values, bool of_eval_rows) const;
   void check_single_precision() const;
 
   std::vector<double> train_cells_, eval_cells_;  // if the caller's had to be recoded

@@ -9,9 +9,10 @@
 
 #include "evolution/breeder.hpp"
 #include "models/symbolic.hpp"
-#include "operators/step.hpp"
+#include "operators/operators.hpp"
 #include "slim/front.hpp"
 #include "slim/slim.hpp"
+#include "support/text.hpp"
 
 namespace semgp::detail {
 namespace {
@@ -30,9 +31,11 @@ void append_change(Nursery& nursery, SlimVariant variant, Program& out) {
   }
 }
 
-// The parts of a flat formula. Every block squashes a tree, and no initial tree does.
+bool squashes(const Token& token) { return token.op == Op::logistic || token.op == Op::bump; }
+
+// The parts of a flat formula. Every block squashes a tree, and no initial tree's last operand
+// does.
 std::vector<Program> parts_of(const Program& formula) {
-  const auto squashes = [](const Token& t) { return t.op == Op::logistic || t.op == Op::bump; };
   const Token* tokens = formula.data();
   std::vector<Program> parts;
   std::size_t end = formula.size();
@@ -65,8 +68,10 @@ class PublishedSlim : public Breeder {
  public:
   PublishedSlim(const Context& context, const SlimSettings& s)
       : Breeder(context, s,
-                {{{s.inflate_rate, {[this](auto& n, auto& child) { inflate(n, child); }}},
-                  {1 - s.inflate_rate, {[this](auto& n, auto& child) { deflate(n, child); }}}}}),
+                with_hooks(
+                    {{{s.inflate_rate, {[this](auto& n, auto& child) { inflate(n, child); }}},
+                      {1 - s.inflate_rate, {[this](auto& n, auto& child) { deflate(n, child); }}}}},
+                    s)),
         variant_(s.variant),
         join_{s.variant >= SlimVariant::mul_sig2 ? Op::multiply : Op::add},
         step_{s.mutation_step, s.step_mode, join_.op == Op::add},
@@ -120,6 +125,14 @@ class PublishedSlim : public Breeder {
       out.clear();
     }
     out.push_back(constant(problem_.mean));
+  }
+
+  void adopt(Program& recipe) override {
+    recipe = as_tree(recipe);
+    if (parts_of(recipe).size() > 1) append(recipe, {constant(1), {Op::multiply}});
+    const std::uint64_t nodes = measure_formula(recipe, problem_.encoder).nodes;
+    require(nodes <= max_nodes_, "init gave a formula of ", nodes, " nodes, but max_nodes is ",
+            max_nodes_);
   }
 
   bool plausible(const Lineage& node) const override {

@@ -14,7 +14,15 @@ constexpr std::uint64_t scramble(std::uint64_t bits) {
 }
 
 // Keeps the streams of one generation and slot apart.
-enum class Purpose : std::uint64_t { offspring = 1, dispersion, pool, constants, folds, span };
+enum class Purpose : std::uint64_t {
+  offspring = 1,
+  dispersion,
+  pool,
+  constants,
+  folds,
+  span,
+  generation
+};
 
 // A stream for each (seed, generation, slot), so that no result depends on the threads.
 // The draws are our own because the standard distributions differ between platforms.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <utility>
+#include <vector>
 
 namespace semgp::detail {
 
@@ -16,6 +17,11 @@ class Reducer {
 
   void sum(double* sums, std::size_t count) const {
     if (all_reduce_) all_reduce_(sums, count);
+  }
+  // Of numbers, or of structs that hold nothing but doubles.
+  template <class Sums>
+  void sum_each(std::vector<Sums>& shares) const {
+    sum(reinterpret_cast<double*>(shares.data()), shares.size() * (sizeof(Sums) / sizeof(double)));
   }
   double sum(double share) const {
     sum(&share, 1);

@@ -23,7 +23,8 @@ TreeBuilder::TreeBuilder(const PopulationSettings& settings, std::size_t feature
 }
 
 void TreeBuilder::initial(Random& random, Program& out) const {
-  if (init_ != Init::ramped) return tree(random, max_depth_, init_ == Init::full, out);
+  if (init_ == Init::grow || init_ == Init::full)
+    return tree(random, max_depth_, init_ == Init::full, out);
   const std::size_t depth = min_depth_ + random.below(max_depth_ - min_depth_ + 1);
   tree(random, depth, random.coin(), out);
 }

@@ -19,6 +19,9 @@ class TreeBuilder {
               std::vector<double> constant_pool = {});
 
   void grow(Random& random, Program& out) const { tree(random, max_depth_, false, out); }
+  void grow(Random& random, std::size_t depth, Program& out) const {
+    tree(random, depth, false, out);
+  }
   void initial(Random& random, Program& out) const;
   // Roughly.
   double initial_nodes() const { return static_cast<double>(std::size_t{1} << max_depth_); }

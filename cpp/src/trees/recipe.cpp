@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "support/text.hpp"
-#include "trees/program.hpp"
+#include "trees/recipe_access.hpp"
 
 namespace semgp {
 namespace {
@@ -14,17 +14,48 @@ Recipe combine(Op op, const std::vector<const Recipe*>& arguments) {
   detail::require(arguments.size() == arity(op), primitive(op).name, " takes ", arity(op),
                   " arguments");
   detail::Program program;
-  for (const Recipe* argument : arguments) detail::append(program, argument->program());
+  detail::RecipeAccess::Parents parents;
+  for (const Recipe* argument : arguments) {
+    for (const detail::Token& token : argument->program()) {
+      const bool refers = token.op == Op::reference;
+      program.push_back(refers ? detail::reference(parents.size() + token.index) : token);
+    }
+    const auto& more = detail::RecipeAccess::parents(*argument);
+    parents.insert(parents.end(), more.begin(), more.end());
+  }
   detail::require(program.size() < detail::kMaxProgramTokens, "a recipe may have at most ",
                   detail::kMaxProgramTokens, " nodes");
   program.push_back({op});
-  return Recipe(std::move(program));
+  return detail::RecipeAccess::make(std::move(program), std::move(parents));
 }
 
 }  // namespace
 
 Recipe::Recipe(double constant) : program_{detail::constant(constant)} {}
 Recipe::Recipe(detail::Program program) : program_(std::move(program)) {}
+
+std::string Recipe::to_string() const {
+  using detail::text;
+  std::vector<std::string> stack;
+  for (const detail::Token& token : program_) {
+    const std::size_t count = arity(token.op), first = stack.size() - count;
+    const bool infix = token.op >= Op::add && token.op <= Op::divide;
+    std::string whole = token.op == Op::constant ? text(token.value)
+                        : token.op == Op::input  ? text("x", token.index)
+                        : token.op == Op::reference
+                            ? parents_.at(token.index)->name
+                            : text(infix ? "" : primitive(token.op).name, "(");
+    for (std::size_t k = 0; k < count; ++k) {
+      if (k > 0)
+        whole += infix ? text(" ", "+-*/"[code_of(token.op) - code_of(Op::add)], " ") : ", ";
+      whole += stack[first + k];
+    }
+    stack.resize(first);
+    stack.push_back(count > 0 ? whole + ")" : whole);
+  }
+  const std::string& whole = stack.at(0);
+  return whole[0] == '(' ? whole.substr(1, whole.size() - 2) : whole;
+}
 
 Recipe operator+(const Recipe& a, const Recipe& b) { return combine(Op::add, {&a, &b}); }
 Recipe operator-(const Recipe& a, const Recipe& b) { return combine(Op::subtract, {&a, &b}); }

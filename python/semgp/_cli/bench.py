@@ -25,6 +25,7 @@ def register(commands: Any) -> None:
     add("--out", required=True, metavar="DIR", help="where the results go")
     add("--repeats", type=int, metavar="N", help="in place of the study's own")
     add("--datasets", nargs="+", metavar="NAME", help="only these")
+    add("--keep-runs", action="store_true", help="even after an edit to the study's Python files")
     add("--backend", choices=["local", "slurm", "dask"], default="local")
     add("--jobs", type=int, metavar="N", help="local processes (default: all allowed CPUs)")
     add("--shard", metavar="I/N", help="only the I-th of N equal shares, counting from 1")
@@ -84,6 +85,7 @@ def run(arguments: Arguments) -> int:
         datasets=names,
         backend=backend,
         shard=shard,
+        keep_runs=arguments.keep_runs,
     )
     _print_status(found)
     return 1 if found.failed or found.missing else 0

@@ -19,6 +19,7 @@ from .._config import thread_count
 from .._inspect import Column, Kind
 from .._support import Floats, PathLike
 from .base import Estimator
+from .hooks import with_adapted_hooks
 from .inputs import group_numbers, vector_of
 
 Callback = Callable[[_core.Progress], object]
@@ -129,7 +130,7 @@ class EvolvingEstimator(Estimator):
 
     def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
         """`raised` is where code that the engine calls puts an exception that ends the fit."""
-        return dict(self.get_params(deep=False))
+        return with_adapted_hooks(self.get_params(deep=False), raised)
 
     def _take(self, result: dict[str, Any]) -> None:
         self._adopt(result["model"])
@@ -208,7 +209,8 @@ class PopulationEstimator(EvolvingEstimator):
     constant_range
         Where constants are drawn from. None means trees without constants.
     init
-        "ramped" (half-and-half, from `min_depth` to `max_depth`), "grow" or "full".
+        "ramped" (half-and-half, from `min_depth` to `max_depth`), "grow", "full", or "semantic",
+        which is ramped but draws a tree again if the population has its semantics.
     min_depth, max_depth
         In edges: a lone leaf has depth 0. Random trees have `max_depth` too.
     lone_leaves
@@ -225,9 +227,33 @@ class PopulationEstimator(EvolvingEstimator):
     metric: str = "rmse"
     functions: Sequence[str] = ("add", "sub", "mul", "aq")
     constant_range: tuple[float, float] | None = (-1.0, 1.0)
-    init: str = "ramped"
+    init: str | Callable[..., Any] = "ramped"
     min_depth: int = 1
     max_depth: int = 4
     lone_leaves: bool = True
     scale: bool = True
     record_mdd: bool = False
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BreedingEstimator(PopulationEstimator):
+    """What the estimators that take hooks have.
+
+    Parameters
+    ----------
+    fitness
+        A function `(semantics, target)` from a (k, rows) view to k errors, in place of `metric`.
+        If the rows have weights, they are a third argument.
+    selection
+        "tournament", "lexicase", or a function `(population, count, rng)` that returns `count`
+        indices into a `Population`. Entry i is a parent of slot `i % len(population)`.
+    downsample
+        The share of the rows that lexicase uses, drawn anew in each generation.
+    init
+        "ramped", "grow", "full", "semantic", or a function `(breeding, count)` that returns up to
+        `count` recipes or fitted models to start from.
+    """
+
+    fitness: Callable[..., ArrayLike] | None = None
+    selection: str | Callable[..., ArrayLike] = "tournament"
+    downsample: float = 1.0

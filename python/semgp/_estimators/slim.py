@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Self
 from sklearn.base import RegressorMixin
 
 from .base import ExpressionMixin
-from .evolving import PopulationEstimator
+from .evolving import BreedingEstimator
 
 
 class FrontPoint(NamedTuple):
@@ -13,7 +13,7 @@ class FrontPoint(NamedTuple):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SLIMRegressor(RegressorMixin, ExpressionMixin, PopulationEstimator):
+class SLIMRegressor(RegressorMixin, ExpressionMixin, BreedingEstimator):
     """SLIM-GSGP: a formula small enough to read.
 
     The default search, "anneal", uses `chains` and `size_penalty`. It has no use for the

@@ -1,18 +1,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
-from typing import Any
 
 from sklearn.base import RegressorMixin
 
 from .._core import Breeding, Recipe
-from .._support import qualified_name
 from .base import CompressionMixin, ExpressionMixin
-from .evolving import PopulationEstimator
+from .evolving import BreedingEstimator
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class GSGPRegressor(RegressorMixin, CompressionMixin, PopulationEstimator):
+class GSGPRegressor(RegressorMixin, CompressionMixin, BreedingEstimator):
     """Geometric semantic GP, with geometric dispersion.
 
     Parameters
@@ -22,9 +19,12 @@ class GSGPRegressor(RegressorMixin, CompressionMixin, PopulationEstimator):
     crossover_rate, mutation_rate
         The chance of each operator for an offspring. The rest is reproduction.
     distinct_parents
-        Whether a crossover's parents must differ.
+        Whether a crossover's parents must differ, if tournaments choose them.
     mutation
-        "log" passes the random trees through the logistic; "nolog" does not.
+        "log" passes the random trees through the logistic; "nolog" does not. "optimal_step" and
+        "local_search" fit the log form to the target by least squares.
+    local_search_generations
+        After these, "local_search" mutates as "log" does.
     mutation_step, step_mode
         The size of a mutation.
         What multiplies `mutation_step`: nothing ("fixed"), the target's standard deviation
@@ -32,6 +32,8 @@ class GSGPRegressor(RegressorMixin, CompressionMixin, PopulationEstimator):
         error over the root of the row count ("adaptive").
     dispersion, dispersion_decay
         An individual is dispersed with chance `dispersion * exp(-decay * g / generations)`.
+    dispersion_kind
+        "multiplicative" stretches an individual, and "additive" shifts it.
     tree_pool
         Draw random trees from this many, made once. None makes a fresh tree each time.
     custom_operator
@@ -42,6 +44,8 @@ class GSGPRegressor(RegressorMixin, CompressionMixin, PopulationEstimator):
         Keep `mutation_changes_`, a row for each mutation, in this many first generations.
     precision
         "single" searches in float32, in half the memory. The model is still evaluated in double.
+    linear_scaling
+        Judge an individual p by a + b p, from least squares. The model is scaled too.
     """
 
     _method = "gsgp"
@@ -63,28 +67,13 @@ class GSGPRegressor(RegressorMixin, CompressionMixin, PopulationEstimator):
     custom_rate: float = 0.5
     record_changes: int = 0
     precision: str = "double"
-
-    def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
-        operator = self.custom_operator
-        if not callable(operator):
-            return super()._settings(raised)
-
-        def guarded(breeding: Breeding) -> Recipe | None:
-            try:
-                made = operator(breeding)
-            except KeyboardInterrupt as interrupt:
-                raised.append(interrupt)
-                return None
-            if not isinstance(made, Recipe | Real):
-                raise TypeError(f"custom_operator must return a Recipe, got {type(made).__name__}")
-            return made if isinstance(made, Recipe) else Recipe(float(made))
-
-        guarded.__qualname__ = qualified_name(operator)
-        return super()._settings(raised) | {"custom_operator": guarded}
+    linear_scaling: bool = False
+    local_search_generations: int = 10
+    dispersion_kind: str = "multiplicative"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class GPRegressor(RegressorMixin, ExpressionMixin, PopulationEstimator):
+class GPRegressor(RegressorMixin, ExpressionMixin, BreedingEstimator):
     """Canonical tree GP, with subtree crossover and subtree mutation.
 
     Parameters
@@ -93,7 +82,7 @@ class GPRegressor(RegressorMixin, ExpressionMixin, PopulationEstimator):
         The chance of each operator for an offspring. The rest is reproduction.
     depth_limit
         In edges. A deeper child is replaced by its parent.
-    precision
+    precision, linear_scaling
         As for `GSGPRegressor`.
     """
 
@@ -106,3 +95,4 @@ class GPRegressor(RegressorMixin, ExpressionMixin, PopulationEstimator):
     mutation_rate: float = 0.1
     depth_limit: int = 8
     precision: str = "double"
+    linear_scaling: bool = False

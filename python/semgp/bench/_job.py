@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from .._config import config
+from .._core import Progress
 from .._estimators.evolving import EvolvingEstimator
 from .._files import write_text
 from .._support import rmse
@@ -22,6 +23,7 @@ from ._store import RunId, write_run
 
 Advance = Callable[[int], object]  # counts runs that have ended
 _CURVE_POINTS = 200
+_PROBES, _PROBED_INDIVIDUALS = 50, 100
 
 
 def _versions(model: Any) -> dict[str, str]:
@@ -48,6 +50,31 @@ def _arrays_of(model: Any) -> dict[str, Any]:
     return arrays
 
 
+class _Probe:
+    """A callback that now and then notes the best tree's size, and the population's diversity:
+    the median root mean square distance between one individual's semantics and the next's.
+    """
+
+    def __init__(self) -> None:
+        self.rows: list[tuple[int, float, float]] = []
+        self.seconds = 0.0
+
+    def __call__(self, progress: Progress) -> None:
+        if progress.generation % -(-(progress.generations or 1) // _PROBES) or np.isnan(
+            progress.size
+        ):
+            return
+        start, semantics = time.perf_counter(), progress.population[:_PROBED_INDIVIDUALS]
+        with np.errstate(all="ignore"):
+            distances = np.sqrt(np.mean((semantics - np.roll(semantics, 1, axis=0)) ** 2, axis=1))
+        self.rows.append((progress.generation, progress.size, np.median(distances)))
+        self.seconds += time.perf_counter() - start
+
+    def arrays(self) -> dict[str, Any]:
+        names = "probed_generation", "size", "diversity"
+        return dict(zip(names, np.transpose(self.rows), strict=False))
+
+
 @dataclass(frozen=True)
 class Job:
     directory: str
@@ -64,7 +91,7 @@ class Job:
         if self.id.path(self.directory).exists():
             return
         try:
-            with threadpool_limits(1):
+            with threadpool_limits(1), self.method.importable():
                 write_run(self.id.path(self.directory), *self._measure())
         except Exception as error:
             self.record_failure(f"{type(error).__name__}: {error}\n\n{traceback.format_exc()}")
@@ -93,8 +120,10 @@ class Job:
         model = self.method.build(self.id.dataset, seed)
         evolves = isinstance(model, EvolvingEstimator)
 
+        probe = _Probe()
+        watching = {"eval_set": (X_test, y_test), "callback": probe}
         start = time.perf_counter()
-        model.fit(X, y, **({"eval_set": (X_test, y_test)} if evolves and self.with_curves else {}))
+        model.fit(X, y, **(watching if evolves and self.with_curves else {}))
         fitted = time.perf_counter()
         predicted = np.ravel(model.predict(X_test))
         finished = time.perf_counter()
@@ -105,9 +134,11 @@ class Job:
             "seed": seed,
             "train_rmse": rmse(y, model.semantics_ if evolves else np.ravel(model.predict(X))),
             "test_rmse": rmse(y_test, predicted),
-            "fit_seconds": fitted - start,
+            "fit_seconds": fitted - start - probe.seconds,
             "predict_seconds": finished - fitted,
             "size": getattr(model, "formula_size_", None),
+            "nodes": getattr(model, "n_nodes_", None),
+            "code": self.method.code_digest(),
             "params": model.get_params(),
             "versions": _versions(model),
         }
@@ -115,4 +146,4 @@ class Job:
             k: rmse(y_test, model.set_params(n_neighbors=k).predict(X_test))
             for k in getattr(model, "eval_neighbors", ())
         }
-        return record, _arrays_of(model)
+        return record, _arrays_of(model) | probe.arrays()

@@ -1,11 +1,15 @@
 """A study's methods."""
 
+import contextlib
+import functools
 import importlib
+import inspect
 import itertools
 import math
-import runpy
+import re
 import warnings
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +17,12 @@ import semgp
 
 from .. import _core
 from .._estimators.base import Estimator
+from ._code import Code
 from ._data import digest
 from ._section import Section
 
+# Each key that names a function, with the parameter that takes it.
+_HOOKS = {"operator": "custom_operator"} | {key: key for key in ("fitness", "selection", "init")}
 _KEYS = {
     "name",
     "preset",
@@ -23,7 +30,7 @@ _KEYS = {
     "params",
     "grid",
     "per_dataset",
-    "operator",
+    *_HOOKS,
     "optional",
     "standardise",
 }
@@ -39,7 +46,7 @@ class Method:
     estimator: str | None
     params: dict[str, Any]
     per_dataset: dict[str, dict[str, Any]]
-    operator: tuple[str, str] | None = None  # a file, and a function in it
+    code: dict[str, Code] = field(default_factory=dict)  # by the key that names it
     standardise: bool = False
 
     def params_for(self, dataset: str) -> dict[str, Any]:
@@ -47,19 +54,37 @@ class Method:
         # TOML has no null.
         return {name: None if value == "None" else value for name, value in params.items()}
 
-    def fingerprint(self, dataset: str) -> str:
-        code = self.operator and (Path(self.operator[0]).read_text(), self.operator[1])
+    def fingerprint(self, dataset: str, with_operator: bool = True) -> str:
+        """Release 0.1.0 made the operator's file a part of it."""
+        operator = self.code.get("operator") if with_operator else None
+        code = operator and (Path(operator.file).read_text(), operator.name)
         return digest(self.preset, self.estimator, self.params_for(dataset), code, self.standardise)
+
+    def code_digest(self) -> str:
+        return digest(
+            {key: [file.read_bytes() for file in code.sources()] for key, code in self.code.items()}
+        )
+
+    @contextlib.contextmanager
+    def importable(self) -> Iterator[None]:
+        with contextlib.ExitStack() as stack:
+            for code in self.code.values():
+                stack.enter_context(code.importable())
+            yield
 
     def build(self, dataset: str, seed: int) -> Any:
         """An unfitted estimator that runs on one thread."""
         params = self.params_for(dataset)
-        if self.operator:
-            params["custom_operator"] = _function(*self.operator)
-        if self.preset:
-            model = semgp.preset(self.preset, **params)
-        else:
-            model = _class_named(str(self.estimator))(**params)
+        for key in _HOOKS.keys() & self.code.keys():
+            own = {
+                name.partition(".")[2]: params.pop(name)
+                for name in list(params)
+                if name.startswith(f"{key}.")
+            }
+            function = self.code[key].load()
+            inspect.signature(function).bind_partial(**own)
+            params[_HOOKS[key]] = functools.partial(function, **own) if own else function
+        model = semgp.preset(self.preset, **params) if self.preset else _class_of(self)(**params)
         known = model.get_params()
         if type(model).__module__.startswith("catboost"):  # it lists only what has been set
             return model.set_params(random_state=seed, thread_count=1)
@@ -67,16 +92,20 @@ class Method:
         return model.set_params(**{name: fixed[name] for name in fixed if name in known})
 
 
-def _function(file: str, name: str) -> Any:
-    function = runpy.run_path(file).get(name)
-    if not callable(function):
-        raise ValueError(f"{file} has no function {name!r}")
-    return function
+def _flat(params: dict[str, Any]) -> dict[str, Any]:
+    """TOML reads fitness.power = 2 as a table in a table."""
+    nested = {key: own for key, own in params.items() if key in _HOOKS and isinstance(own, dict)}
+    flat = {f"{key}.{name}": value for key, own in nested.items() for name, value in own.items()}
+    return {name: value for name, value in params.items() if name not in nested} | flat
 
 
-def _class_named(name: str) -> Any:
+def _class_of(method: Method) -> Any:
+    name = str(method.estimator)
     module, _, attribute = name.rpartition(".")
-    found = getattr(importlib.import_module(module or "semgp"), attribute)
+    if "estimator" in method.code:
+        found = method.code["estimator"].load()
+    else:
+        found = getattr(importlib.import_module(module or "semgp"), attribute)
     if not all(hasattr(found, needed) for needed in ("fit", "predict", "get_params")):
         raise ValueError(f"{name} is not a scikit-learn regressor")
     return found
@@ -97,7 +126,7 @@ def _check(method: Method, dataset: str) -> None:
 
 def family_of(values: dict[str, Any]) -> str:
     kind = values.get("preset") or values["estimator"]
-    return str(values.get("name", kind.rpartition(".")[2]))
+    return str(values.get("name", re.split("[.:]", kind)[-1]))
 
 
 def parse_methods(values: Any, where: str, folder: Path, datasets: list[str]) -> list[Method]:
@@ -108,28 +137,26 @@ def parse_methods(values: Any, where: str, folder: Path, datasets: list[str]) ->
     name = section.get("name", str, family_of(values))
     method = Method(name, name, values.get("preset"), values.get("estimator"), {}, {})
     optional = section.get("optional", bool, False)
+    for source in sorted(_HOOKS.keys() & values.keys()) + ["estimator"] * (":" in kind):
+        text = section.get(source, str)
+        with section.blaming(source):
+            method.code[source] = Code.parse(text, folder)
+            method.code[source].load()
     with section.blaming(key):
         try:
-            semgp.preset(kind) if key == "preset" else _class_named(kind)
+            semgp.preset(kind) if key == "preset" else _class_of(method)
         except ImportError:
             if not optional:
                 raise
             warnings.warn(f"{name} is left out: {kind} is not installed", stacklevel=2)
             return []
 
-    if operator := section.get("operator", str, None):
-        file, _, function = operator.rpartition(":")
-        if not file:
-            raise section.error("operator", f"expected FILE.py:FUNCTION, got {operator!r}")
-        method = replace(method, operator=(str((folder / file).resolve()), function))
-        with section.blaming("operator"):
-            _function(str(folder / file), function)
     method = replace(
         method,
-        params=section.get("params", dict, {}),
+        params=_flat(section.get("params", dict, {})),
         standardise=section.get("standardise", bool, False),
     )
-    grid = section.get("grid", dict, {})
+    grid = _flat(section.get("grid", dict, {}))
     for parameter, choices in grid.items():
         if not isinstance(choices, list) or not choices:
             raise section.error(f"grid.{parameter}", f"expected a list of values, got {choices!r}")
@@ -138,7 +165,7 @@ def parse_methods(values: Any, where: str, folder: Path, datasets: list[str]) ->
     overrides = Section(
         section.get("per_dataset", dict, {}), section.path("per_dataset"), set(datasets)
     )
-    per_dataset = {dataset: overrides.get(dataset, dict) for dataset in overrides.values}
+    per_dataset = {dataset: _flat(overrides.get(dataset, dict)) for dataset in overrides.values}
 
     methods = []
     for choices in itertools.product(*grid.values()):

@@ -1,12 +1,13 @@
-"""A study's report: one page that stands alone, and each table in three more formats."""
+"""A study's report: one page that stands alone, and its tables and figures as files."""
 
 import base64
+import re
 from html import escape
 from pathlib import Path
 
 import pandas as pd
 
-from .._files import write_text
+from .._files import write_text, writing
 from .._support import PathLike
 from . import _formats
 from ._figures import figures
@@ -22,6 +23,11 @@ th { position: sticky; top: 0; background: #f3f3f3 }
 .scroll { overflow: auto; max-height: 36rem }
 img { max-width: 100%; display: block }
 """
+_CAPTION = (
+    "Curves are medians, in a band between the quartiles. A dashed level is a method without a "
+    "curve, and a triangle marks a curve that ends above the scale. Semantic diversity is the "
+    "median distance between two individuals, as a root mean square in the target's units."
+)
 _WRITERS = {"csv": _formats.to_csv, "md": _formats.to_markdown, "tex": _formats.to_latex}
 
 
@@ -59,13 +65,16 @@ def report(directory: PathLike) -> Path:
             f"<p>{escape(summary.note)}</p>",
             _formats.to_html(summary.frame),
         ]
-    body.append("<h2>Figures</h2>")
-    for dataset, runs in compared.groupby("dataset", sort=False):
-        name = escape(str(dataset))
-        body.append(f"<h3>{name}</h3>")
-        for png in figures(runs, fits[fits["dataset"] == dataset]):
-            source = "data:image/png;base64," + base64.b64encode(png).decode()
-            body.append(f'<img alt="Results on {name}" src="{source}">')
+    body += ["<h2>Figures</h2>", f"<p>{_CAPTION}</p>"]
+    for number, (dataset, runs) in enumerate(compared.groupby("dataset", sort=False), 1):
+        name, hint = escape(str(dataset)), re.sub(r"[^A-Za-z0-9]+", "-", str(dataset))[:60]
+        for kind, form, drawn in figures(str(dataset), runs, fits[fits["dataset"] == dataset]):
+            if form == "png":
+                source = "data:image/png;base64," + base64.b64encode(drawn).decode()
+                body.append(f'<img alt="The {kind} on {name}" src="{source}">')
+            else:
+                with writing(folder / f"{number}-{hint}-{kind}.{form}") as file:
+                    file.write(drawn)
 
     page = folder / "index.html"
     head = f'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>{title}</title>'

@@ -35,7 +35,7 @@ def _chosen_sources(study: Study, names: Sequence[str] | None) -> list[Source]:
 def _plan(study: Study, sources: list[Source], repeats: int) -> _Cells:
     if not 1 <= len(sources) * len(study.methods) * study.splits.folds * repeats <= _MAX_RUNS:
         raise ValueError(f"repeats: a study must have between 1 and {_MAX_RUNS:,} runs")
-    cells = {}
+    cells, codes = {}, {method.label: method.code_digest() for method in study.methods}
     for source in sources:
         try:
             data = source.fingerprint()
@@ -58,12 +58,28 @@ def _plan(study: Study, sources: list[Source], repeats: int) -> _Cells:
                 "folds": study.splits.folds,
                 "parts": parts,
                 "fingerprint": digest(parts),
+                "code": codes[method.label],
+                "without code": digest(
+                    method.fingerprint(source.name, with_operator=False),
+                    {key: code.name for key, code in method.code.items()},
+                ),
             }
     return cells
 
 
-def _merged_with_earlier(study: Study, planned: _Cells, directory: Path) -> _Cells:
-    """A study may grow. Any other change to what has results is refused."""
+def _changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    """Cells of release 0.1.0 cannot tell an edit of their code from another change of method."""
+    before, after = old["parts"], new["parts"]
+    if "code" in old:
+        before, after = (
+            cell["parts"] | {"method": cell["without code"], "code": cell["code"]}
+            for cell in (old, new)
+        )
+    return [part for part in before if before[part] != after[part]]
+
+
+def _merged_with_earlier(study: Study, planned: _Cells, directory: Path, keep_runs: bool) -> _Cells:
+    """A study may grow. Any other change to what has results is refused, or kept if it is code."""
     if not manifest_path(directory).exists():
         return planned
     cells = {}
@@ -73,31 +89,34 @@ def _merged_with_earlier(study: Study, planned: _Cells, directory: Path) -> _Cel
     for old in read_manifest(directory)["cells"]:
         key = old["dataset"], old["method"]
         new = planned.get(key, old)
-        changed = [part for part in old["parts"] if old["parts"][part] != new["parts"][part]]
+        changed = [part for part in _changes(old, new) if part != "code" or not keep_runs]
         removed = key[0] not in datasets or (key[1] not in labels and old["family"] not in absent)
         if not changed and not removed:
-            cells[key] = new | {"repeats": max(old["repeats"], new["repeats"])}
+            repeats = max(old["repeats"], new["repeats"])
+            cells[key] = new | {"repeats": repeats, "fingerprint": old["fingerprint"]}
         elif any(run.path(directory).exists() for run in runs_of(old)):
             what = "they are no longer in the study" if removed else f"the {changed[0]} changed"
+            remedy = "--keep-runs, or " * (changed == ["code"]) + "another folder"
             raise ValueError(
-                f"{directory} holds results of {key[1]} on {key[0]}, and {what}: use another folder"
+                f"{directory} holds results of {key[1]} on {key[0]}, and {what}: use {remedy}"
             )
     return planned | cells
 
 
-def _register(study: Study, planned: _Cells, directory: Path) -> None:
+def _register(study: Study, planned: _Cells, directory: Path, keep_runs: bool) -> _Cells:
     place = {source.name: i for i, source in enumerate(study.sources)}
     with locked(directory):
-        cells = _merged_with_earlier(study, planned, directory).values()
+        cells = _merged_with_earlier(study, planned, directory, keep_runs)
         write_manifest(
             directory,
             {
                 "name": study.name,
                 "published": study.published,
                 "report": study.report,
-                "cells": sorted(cells, key=lambda cell: place[cell["dataset"]]),
+                "cells": sorted(cells.values(), key=lambda cell: place[cell["dataset"]]),
             },
         )
+    return cells
 
 
 @contextlib.contextmanager
@@ -123,6 +142,7 @@ def run(
     backend: Local | Slurm | Dask | None = None,
     shard: tuple[int, int] | None = None,
     progress: bool = True,
+    keep_runs: bool = False,
 ) -> Status:
     """Make the runs that `out` still lacks, failed ones included, and return their status.
 
@@ -134,6 +154,8 @@ def run(
         Cut the study down. A later call can add the rest.
     shard
         `(i, n)` makes only the i-th of n equal shares, counting from 1.
+    keep_runs
+        Keep the finished runs after an edit to the study's Python files.
     """
     index, shards = shard or (1, 1)
     if not 1 <= index <= shards:
@@ -141,12 +163,12 @@ def run(
     spec, directory = read_study(study), Path(out).resolve()
     sources = _chosen_sources(spec, datasets)
     planned = _plan(spec, sources, spec.repeats if repeats is None else repeats)
-    _register(spec, planned, directory)
+    registered = _register(spec, planned, directory, keep_runs)
     jobs = [
         Job(
             str(directory),
             run_id,
-            cell["fingerprint"],
+            registered[source.name, method.label]["fingerprint"],
             source,
             method,
             spec.splits,

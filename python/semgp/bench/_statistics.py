@@ -1,4 +1,4 @@
-"""The tests that the two papers use."""
+"""The tests that the two papers use, and paired ones."""
 
 import itertools
 from typing import Any
@@ -38,16 +38,46 @@ def lilliefors(errors: pd.Series) -> float:
     return float(require("statsmodels.stats.diagnostic", "bench").lilliefors(errors)[1])
 
 
-def rank_sums(errors: dict[str, pd.Series]) -> list[tuple[str, str, float, float]]:
-    """Each pair, with its Wilcoxon rank-sum p-value, and that with Bonferroni's correction.
+def _pairs(errors: Any) -> tuple[list[tuple[str, str]], int]:
+    """The pairs to test, and the count to correct for.
 
-    Of many methods, only the pairs with the lowest median are tested.
+    Of many methods, only the pairs with the lowest median are tested. The count is still of all
+    pairs, since that method is chosen from the data.
     """
     pairs = list(itertools.combinations(errors, 2))
-    correction = len(pairs)  # still of all pairs, since the best is chosen from the data
-    if len(errors) > MOST_COMPARED:
-        best = min(errors, key=lambda method: errors[method].median())
-        pairs = [(best, other) for other in errors if other != best]
+    if len(list(errors)) <= MOST_COMPARED:
+        return pairs, len(pairs)
+    best = min(errors, key=lambda method: errors[method].median())
+    return [(best, other) for other in errors if other != best], len(pairs)
+
+
+def signed_ranks(paired: pd.DataFrame) -> pd.DataFrame:
+    """Wilcoxon's signed-rank test of each pair of columns, with Holm's (1979) correction.
+
+    The effect is the rank-biserial correlation (Kerby 2014): 1 if the first is always lower.
+    """
+    (pairs, count), rows = _pairs(paired), []
+    for a, b in pairs:
+        both = paired[[a, b]].dropna().clip(upper=1e300)
+        lead = (both[b] - both[a]).to_numpy()
+        decided = lead[lead != 0]
+        ranks = stats.rankdata(np.abs(decided))
+        effect = np.sign(decided) @ ranks / ranks.sum() if len(decided) else 0.0
+        exact = len(decided) <= 50 and len(set(ranks)) == len(ranks)
+        p = (
+            stats.wilcoxon(decided, method="exact" if exact else "approx").pvalue
+            if len(decided)
+            else 1
+        )
+        rows.append((a, b, (lead > 0).sum(), (lead == 0).sum(), (lead < 0).sum(), effect, p))
+    table = pd.DataFrame(rows, columns=["method", "other", "wins", "ties", "losses", "effect", "p"])
+    ascending = table["p"].astype(float).sort_values()
+    return table.assign(holm_p=(ascending * (count - np.arange(len(rows)))).cummax().clip(upper=1))
+
+
+def rank_sums(errors: dict[str, pd.Series]) -> list[tuple[str, str, float, float]]:
+    """Each pair, with its Wilcoxon rank-sum p-value, and that with Bonferroni's correction."""
+    pairs, correction = _pairs(errors)
     raw = [
         float(stats.mannwhitneyu(errors[a], errors[b], method="asymptotic").pvalue)
         for a, b in pairs

@@ -109,8 +109,8 @@ def results(directory: PathLike) -> pd.DataFrame:
     """Return a row for each finished run.
 
     The columns are `dataset`, `method`, `family`, `repeat`, `fold`, `seed`, `train_rmse`,
-    `test_rmse`, `test_rmse_by_k`, `fit_seconds`, `predict_seconds`, `size`, `params`, `versions`,
-    and `arrays`, which holds the curves and diagnostics by name.
+    `test_rmse`, `test_rmse_by_k`, `fit_seconds`, `predict_seconds`, `size`, `nodes`, `params`,
+    `versions`, `code` (a hash of the study's own), and `arrays`: curves and diagnostics by name.
     """
     rows = []
     for cell in read_manifest(directory)["cells"]:
@@ -139,7 +139,8 @@ def _differences(records: list[dict[str, Any]]) -> list[str]:
     found = [f"the runs were made with different releases: {counts}"] * (len(releases) > 1)
     values: dict[tuple[str, str, str], set[str]] = {}
     for record in records:
-        for name, value in record["params"].items():
+        code = {"their code": record["code"][:8]} if "code" in record else {}
+        for name, value in (record["params"] | code).items():
             # An object is stored as its repr, which may hold an address.
             if "random_state" not in name and " at 0x" not in (text := json.dumps(value)):
                 values.setdefault((record["method"], record["dataset"], name), set()).add(text)

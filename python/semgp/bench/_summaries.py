@@ -91,6 +91,45 @@ def _times(runs: pd.DataFrame, published: pd.DataFrame) -> Summary:
     return Summary("times", "Times", "Medians, on one thread.", table)
 
 
+def _sizes(runs: pd.DataFrame) -> list[Summary]:
+    sizes = runs.reindex(columns=["nodes", "size"]).astype(float)
+    sizes.columns = ["stored_nodes", "formula_nodes"]
+    table = sizes.groupby([runs["dataset"], runs["method"]], sort=False).median().dropna(how="all")
+    note = "Medians: as stored, with shared parts counted once, and as a flat formula, up to 1e18."
+    return [Summary("sizes", "Model sizes", note, table.reset_index())] * (len(table) > 0)
+
+
+def _paired(runs: pd.DataFrame) -> list[Summary]:
+    tables = []
+    for dataset, group in runs.groupby("dataset", sort=False):
+        paired = group.pivot_table("test_rmse", ["repeat", "fold"], "method", sort=False)
+        tables.append(_statistics.signed_ranks(paired))
+        tables[-1].insert(0, "dataset", dataset)
+    if not any(map(len, tables)):
+        return []
+    tests = pd.concat(filter(len, tables), ignore_index=True)
+    verdict = np.sign(tests["effect"]) * (tests["holm_p"] < 0.05)
+    counts = pd.DataFrame({"wins": verdict > 0, "ties": verdict == 0, "losses": verdict < 0})
+    counts = counts.groupby([tests["method"], tests["other"]], sort=False).sum().reset_index()
+    return [
+        Summary(
+            "wins",
+            "Wins, ties and losses",
+            "Data sets on which the paired test below finds the method better than the other, "
+            "neither, or worse, at a corrected level of 0.05.",
+            counts,
+        ),
+        Summary(
+            "paired",
+            "Paired tests",
+            "Wilcoxon signed-rank test of the test errors on the same splits, Holm-corrected in "
+            "each data set. Wins, ties and losses count splits. The effect is the rank-biserial "
+            "correlation: 1 if the method always has the lower error.",
+            tests,
+        ),
+    ]
+
+
 def _ranks(runs: pd.DataFrame) -> list[Summary]:
     medians = runs.pivot_table(
         "test_rmse", "dataset", "method", aggfunc="median", sort=False
@@ -164,5 +203,7 @@ def summarise(runs: pd.DataFrame, manifest: dict[str, Any]) -> list[Summary]:
         *_ratios(runs, manifest["report"]["reference"]),
         *_ranks(runs),
         _times(runs, published),
+        *_sizes(runs.reset_index()),
+        *_paired(runs),
         *_tests(runs),
     ]

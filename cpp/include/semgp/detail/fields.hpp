@@ -13,9 +13,11 @@ namespace semgp::detail {
 using Names = std::vector<std::string>;
 
 inline Names names_of(Metric) { return {"rmse", "mae"}; }
-inline Names names_of(Init) { return {"ramped", "grow", "full"}; }
+inline Names names_of(Init) { return {"ramped", "grow", "full", "semantic"}; }
+inline Names names_of(Selection) { return {"tournament", "lexicase"}; }
+inline Names names_of(DispersionKind) { return {"multiplicative", "additive"}; }
 inline Names names_of(Crossover) { return {"manhattan", "euclidean"}; }
-inline Names names_of(Mutation) { return {"log", "nolog"}; }
+inline Names names_of(Mutation) { return {"log", "nolog", "optimal_step", "local_search"}; }
 inline Names names_of(RvmForm) { return {"semantics", "offsets"}; }
 inline Names names_of(Missing) { return {"fill", "error"}; }
 inline Names names_of(Precision) { return {"double", "single"}; }
@@ -35,22 +37,34 @@ inline Names names_of(Function) {
   };
 }
 
+template <class>
+constexpr bool kIsVariant = false;
+template <class... Alternatives>
+constexpr bool kIsVariant<std::variant<Alternatives...>> = true;
+
 // In the order of the alternatives of Settings.
 inline Names method_names() { return {"gsgp", "rvm", "gp", "slim", "boosted", "knn"}; }
+
+// The settings as one of their bases, or null if their method has no such base.
+template <class Base, class S>
+auto* part_of(S& settings) {
+  using Part = std::conditional_t<std::is_const_v<S>, const Base, Base>;
+  if constexpr (kIsVariant<std::remove_const_t<S>>) {
+    return std::visit([](auto& chosen) { return part_of<Base>(chosen); }, settings);
+  } else if constexpr (std::is_base_of_v<Base, S>) {
+    return static_cast<Part*>(&settings);
+  } else {
+    return static_cast<Part*>(nullptr);
+  }
+}
 
 // Calls visit(Setting) for each that a method has. Hooks are code, and are not among them.
 template <class S, class Visit>
 void for_each_setting(S& settings, Visit visit) {
-  if constexpr (std::is_same_v<std::remove_const_t<S>, Settings>) {
-    std::visit([&](auto& chosen) { for_each_setting(chosen, visit); }, settings);
-  } else {
-    using Base =
-        std::conditional_t<std::is_const_v<S>, const PopulationSettings, PopulationSettings>;
-    const auto lines = std::make_index_sequence<kSettingLines>();
-    if constexpr (std::is_base_of_v<Base, S>)
-      visit_lines(static_cast<Base&>(settings), visit, lines);
-    visit_lines(settings, visit, lines);
-  }
+  const auto lines = std::make_index_sequence<kSettingLines>();
+  if (auto* part = part_of<PopulationSettings>(settings)) visit_lines(*part, visit, lines);
+  if (auto* part = part_of<BreedingSettings>(settings)) visit_lines(*part, visit, lines);
+  std::visit([&](auto& chosen) { visit_lines(chosen, visit, lines); }, settings);
 }
 
 }  // namespace semgp::detail

@@ -1,0 +1,161 @@
+// Operators and hooks written in Python.
+#include <pybind11/operators.h>
+
+#include "bindings.hpp"
+#include "semgp/detail/fields.hpp"
+
+namespace semgp::python {
+namespace {
+
+// Python may keep this past the call, so it is disarmed afterwards. What it hands out is a copy, or
+// keeps its own memory alive.
+struct BreedingHandle {
+  Breeding* operator->() const {
+    if (!breeding) throw Error("a Breeding is valid only inside the function that was given it");
+    return breeding;
+  }
+  Breeding* breeding;
+};
+
+py::array copy_of(VectorView view) {
+  return array_of(std::vector<double>(view.begin(), view.end()));
+}
+
+py::object weights_of(VectorView weights) {
+  return weights.size ? py::object(copy_of(weights)) : py::none();
+}
+
+// A function that the engine may copy and drop without the GIL.
+class Hook {
+ public:
+  explicit Hook(const py::object& function)
+      : name(py::str(py::getattr(function, "__qualname__", py::str()))),
+        function_(new py::object(function), [](py::object* held) {
+          const Locked locked;
+          delete held;
+        }) {}
+
+  template <class... Arguments>
+  py::object call(Arguments... arguments) const {
+    py::object made = (*function_)(arguments...);
+    if (made.is_none()) throw StopFit{};  // the Python side holds the exception
+    return made;
+  }
+
+  template <class Made, class... Arguments>
+  Made breed(Breeding& breeding, Arguments... arguments) const {
+    const Locked locked;
+    const auto handle = std::make_shared<BreedingHandle>(BreedingHandle{&breeding});
+    const std::unique_ptr<BreedingHandle, void (*)(BreedingHandle*)> disarm(
+        handle.get(), [](BreedingHandle* held) { held->breeding = nullptr; });
+    return call(handle, arguments...).template cast<Made>();
+  }
+
+  std::string name;
+
+ private:
+  std::shared_ptr<py::object> function_;
+};
+
+// Other values than functions are settings, if `has_names`, and otherwise mistakes.
+std::optional<Hook> hook_in(const py::dict& values, const char* key, bool has_names) {
+  if (!values.contains(key) || values[key].is_none()) return {};
+  if (PyCallable_Check(values[key].ptr())) return Hook(values[key]);
+  if (!has_names) throw Error(std::string(key) + " must be callable");
+  return {};
+}
+
+}  // namespace
+
+void set_hooks(Settings& settings, const py::dict& values) {
+  auto* breeding = detail::part_of<BreedingSettings>(settings);
+  if (!breeding) return;
+  auto* gsgp = detail::part_of<GsgpSettings>(settings);
+  Hooks& hooks = breeding->hooks;
+  if (const auto hook = hook_in(values, "custom_operator", false); hook && gsgp) {
+    gsgp->custom_operator_name = hook->name;
+    gsgp->custom_operator = [hook](Breeding& b) { return hook->breed<Recipe>(b); };
+  }
+  if (const auto hook = hook_in(values, "selection", true)) {
+    hooks.selection_name = hook->name;
+    hooks.selection = [hook](Breeding& b, std::size_t count) {
+      return hook->breed<std::vector<std::size_t>>(b, count);
+    };
+  }
+  if (const auto hook = hook_in(values, "init", true)) {
+    hooks.init_name = hook->name;
+    hooks.init = [hook](Breeding& b, std::size_t count) {
+      return hook->breed<std::vector<Recipe>>(b, count);
+    };
+  }
+  if (const auto hook = hook_in(values, "fitness", false)) {
+    hooks.fitness_name = hook->name;
+    hooks.fitness = [hook](const SharedMatrix& semantics, VectorView target, VectorView weights) {
+      const Locked locked;
+      const Vector errors = hook->call(array_of(semantics), copy_of(target), weights_of(weights));
+      return std::vector<double>(errors.data(), errors.data() + errors.size());
+    };
+  }
+}
+
+void bind_hooks(py::module_& module) {
+  py::class_<Recipe> recipes(
+      module, "Recipe", "A formula for an offspring. Combine recipes and numbers with + - * /.");
+  std::size_t function = 0;
+  for (const detail::Primitive& row : detail::kPrimitives) {
+    if (!row.function_name) continue;
+    const auto unary = [chosen = static_cast<Function>(function++)](const Recipe& a) {
+      return apply_function(chosen, {a});
+    };
+    if (row.arity == 1) recipes.def(row.function_name, unary, row.formula);
+  }
+  recipes.def(py::init<double>())
+      .def(py::self + py::self)
+      .def(py::self - py::self)
+      .def(py::self * py::self)
+      .def(py::self / py::self)
+      .def(py::self + double())
+      .def(py::self - double())
+      .def(py::self * double())
+      .def(py::self / double())
+      .def(double() + py::self)
+      .def(double() - py::self)
+      .def(double() * py::self)
+      .def(double() / py::self)
+      .def("__repr__", &Recipe::to_string)
+      .def("__neg__", [](const Recipe& a) { return -1.0 * a; })
+      .def("logistic", logistic, "1 / (1 + exp(-self))")
+      .def("gate", gate, "1/2 + aq(self, self) / 2")
+      .def("aq", aq, "self / sqrt(1 + other^2)");
+
+  using Handle = const BreedingHandle&;
+  py::class_<BreedingHandle, std::shared_ptr<BreedingHandle>>(
+      module, "Breeding",
+      "What a custom operator or an init hook sees. It is valid only during the call.")
+      .def_property_readonly("generation", [](Handle h) { return h->generation(); })
+      .def_property_readonly("population_size", [](Handle h) { return h->population_size(); })
+      .def_property_readonly("target", [](Handle h) { return copy_of(h->target()); })
+      .def_property_readonly("slot", [](Handle h) { return h->slot(); })
+      .def_property_readonly("input_count", [](Handle h) { return h->input_count(); })
+      .def_property_readonly("weights", [](Handle h) { return weights_of(h->weights()); })
+      .def_property_readonly("errors", [](Handle h) { return copy_of(h->errors()); })
+      .def_property_readonly("sizes", [](Handle h) { return array_of(h->sizes()); })
+      .def_property_readonly("population", [](Handle h) { return array_of(h->population()); })
+      .def("_recipe_of", [](Handle h, const Model& model) { return h->recipe_of(model); })
+      .def("semantics", [](Handle h, std::size_t i) { return copy_of(h->semantics(i)); })
+      .def("error", [](Handle h, std::size_t i) { return h->error(i); })
+      .def("select", [](Handle h) { return h->select(); })
+      .def("uniform", [](Handle h) { return h->uniform(); })
+      .def(
+          "random_tree",
+          [](Handle h, std::optional<std::size_t> depth) {
+            return depth ? h->random_tree_of_depth(*depth) : h->random_tree();
+          },
+          py::arg("depth") = py::none())
+      .def("parent", [](Handle h, std::size_t i) { return h->parent(i); })
+      .def("input", [](Handle h, std::size_t column) { return h->input(column); })
+      .def("evaluate",
+           [](Handle h, const Recipe& recipe) { return array_of(h->evaluate(recipe)); });
+}
+
+}  // namespace semgp::python

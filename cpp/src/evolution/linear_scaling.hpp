@@ -1,0 +1,16 @@
+// Linear scaling (Keijzer 2003; for GSGP, Nadizar et al. 2024): an individual p is judged by
+// a + b p, with a and b from least squares, and breeds as it is.
+#pragma once
+
+#include "problem/least_squares.hpp"
+#include "problem/problem.hpp"
+#include "support/workers.hpp"
+
+namespace semgp::detail {
+
+// Returns each individual's line, and writes its error. For a user's fitness, `semantics` becomes
+// a scaled copy.
+std::vector<Rescaling> scale_linearly(const Problem& problem, const Workers& workers,
+                                      SharedMatrix& semantics, std::vector<double>& errors);
+
+}  // namespace semgp::detail

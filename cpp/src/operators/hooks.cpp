@@ -1,0 +1,142 @@
+// The user's operator, selection and initialisation, behind the public Breeding interface.
+#include "operators/operators.hpp"
+#include "operators/parent_keeper.hpp"
+#include "support/text.hpp"
+
+namespace semgp::detail {
+namespace {
+
+// What the views of one fit share.
+struct Shared {
+  void end_generation(Population& population) {
+    parents.end_generation(population);
+    semantics = {};
+  }
+
+  ParentKeeper parents;
+  SharedMatrix semantics;  // once it has been asked for
+};
+
+class NurseryView : public Breeding {
+ public:
+  NurseryView(Nursery& nursery, Shared& shared)
+      : nursery_(nursery), population_(nursery.population), shared_(shared) {}
+
+  std::size_t generation() const override { return nursery_.generation; }
+  std::size_t slot() const override { return nursery_.slot; }
+  std::size_t population_size() const override { return population_.size(); }
+  std::size_t input_count() const override { return nursery_.problem.features(); }
+  VectorView target() const override { return {nursery_.problem.target.data(), rows()}; }
+  VectorView weights() const override {
+    return {nursery_.problem.weights(), nursery_.problem.weighted ? rows() : 0};
+  }
+
+  SharedMatrix population() const override {
+    checked(0);
+    if (!shared_.semantics.owner) shared_.semantics = population_.share();
+    return shared_.semantics;
+  }
+  VectorView semantics(std::size_t i) const override {
+    return {&population().view(checked(i), 0), rows()};
+  }
+  VectorView errors() const override { return checked(0), population_.errors(); }
+  double error(std::size_t i) const override { return population_.errors()[checked(i)]; }
+  std::vector<double> sizes() const override {
+    std::vector<double> all;
+    while (all.size() < population_.size())
+      all.push_back(population_.genealogy().lineage(checked(all.size()))->size);
+    return all;
+  }
+
+  std::size_t select() override { return checked(0), nursery_.select(); }
+  double uniform() override { return nursery_.random.uniform(); }
+  Recipe random_tree() override {
+    Program tree;
+    nursery_.random_tree(tree);
+    return Recipe(std::move(tree));
+  }
+  Recipe random_tree_of_depth(std::size_t most) override {
+    require(most <= 17, "the depth of a random tree must be at most 17, got ", most);
+    Program tree;
+    nursery_.trees.grow(nursery_.random, most, tree);
+    return Recipe(std::move(tree));
+  }
+  Recipe parent(std::size_t i) const override { return shared_.parents.parent(checked(i)); }
+  Recipe recipe_of(const Model& model) override { return shared_.parents.model(nursery_, model); }
+  Recipe input(std::size_t column) const override {
+    require(column < input_count(), "there is no input ", column);
+    return Recipe(Program{detail::input(column)});
+  }
+  std::vector<double> evaluate(const Recipe& recipe) override {
+    if (nursery_.generation > 0) population_.realise_all();
+    return population_.evaluate(shared_.parents.program(nursery_, recipe));
+  }
+
+ private:
+  std::size_t rows() const { return nursery_.problem.rows; }
+  std::size_t checked(std::size_t i) const {
+    require(nursery_.generation > 0, "there is no population yet when init is called");
+    require(i < population_.size(), "there is no individual ", i, " in a population of ",
+            population_.size());
+    return i;
+  }
+
+  Nursery& nursery_;
+  Population& population_;
+  Shared& shared_;
+};
+
+Variation custom_variation(const Operator& custom, const std::shared_ptr<Shared>& shared) {
+  const auto make = [=](Nursery& nursery, Program& child) {
+    NurseryView view(nursery, *shared);
+    child = shared->parents.program(nursery, custom(view));
+  };
+  const auto finish = [=](Nursery& nursery, const Slots&) {
+    shared->end_generation(nursery.population);
+  };
+  return {make, Variation::serial, finish};
+}
+
+Selector custom_selection(const Hooks& hooks, const std::shared_ptr<Shared>& shared) {
+  return [shared, selection = hooks.selection](Nursery& nursery, std::size_t count) {
+    NurseryView view(nursery, *shared);
+    const std::vector<std::size_t> chosen = selection(view, count);
+    shared->end_generation(nursery.population);
+    require(chosen.size() == count, "selection gave ", chosen.size(), " parents, and ", count,
+            " were asked for");
+    const std::size_t highest = *std::max_element(chosen.begin(), chosen.end());
+    require(highest < view.population_size(), "selection gave individual ", highest,
+            " of a population of ", view.population_size());
+    return Slots(chosen.begin(), chosen.end());
+  };
+}
+
+Initialiser custom_initialisation(const Hooks& hooks, const std::shared_ptr<Shared>& shared) {
+  return [shared, init = hooks.init](Nursery& nursery, const Founders& founders) {
+    NurseryView view(nursery, *shared);
+    const std::vector<Recipe> recipes = init(view, view.population_size());
+    require(recipes.size() <= view.population_size(), "init gave ", recipes.size(),
+            " individuals for a population of ", view.population_size());
+    for (std::size_t slot = 0; slot < recipes.size(); ++slot) {
+      founders.adopt(nursery.population.offspring(slot) =
+                         shared->parents.program(nursery, recipes[slot]));
+      nursery.population.note_parents(slot);
+    }
+  };
+}
+
+}  // namespace
+
+BreedingPlan with_hooks(BreedingPlan plan, const BreedingSettings& settings, const Operator& custom,
+                        double custom_rate) {
+  const auto shared = std::make_shared<Shared>();
+  if (settings.selection == Selection::lexicase)
+    plan.selector = lexicase_selection(settings.downsample);
+  if (settings.init == Init::semantic) plan.initialiser = semantic_initialisation();
+  if (settings.hooks.selection) plan.selector = custom_selection(settings.hooks, shared);
+  if (settings.hooks.init) plan.initialiser = custom_initialisation(settings.hooks, shared);
+  if (custom) plan.variations.emplace_back(custom_rate, custom_variation(custom, shared));
+  return plan;
+}
+
+}  // namespace semgp::detail

@@ -1,0 +1,119 @@
+"""The user's functions, as the engine calls them."""
+
+from collections.abc import Callable, Iterable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .._core import Breeding, Recipe
+from .._support import Floats, qualified_name
+from .base import Estimator
+
+
+class Population:
+    """What a `selection` hook chooses from. It is valid only during the call."""
+
+    def __init__(self, breeding: Breeding) -> None:
+        self._breeding = breeding
+
+    def __len__(self) -> int:
+        return self._breeding.population_size
+
+    @property
+    def generation(self) -> int:
+        """The generation that is being made, from 1."""
+        return self._breeding.generation
+
+    @property
+    def errors(self) -> Floats:
+        """Each individual's training error, or its `fitness`."""
+        return self._breeding.errors
+
+    @property
+    def semantics(self) -> Floats:
+        """A read-only view with a row for each individual."""
+        return self._breeding.population
+
+    @property
+    def sizes(self) -> Floats:
+        """Each individual's nodes as a tree."""
+        return self._breeding.sizes
+
+    @property
+    def target(self) -> Floats:
+        """The training target."""
+        return self._breeding.target
+
+    @property
+    def weights(self) -> Floats | None:
+        """The rows' weights, if they have any."""
+        return self._breeding.weights
+
+
+def _recipe_of(made: Any, breeding: Breeding, hook: str) -> Recipe:
+    if isinstance(made, Estimator):
+        return breeding._recipe_of(made._fitted_model())
+    if not isinstance(made, Recipe | Real):
+        raise TypeError(f"{hook} must return a Recipe or a fitted model, got {type(made).__name__}")
+    return made if isinstance(made, Recipe) else Recipe(float(made))
+
+
+def _operator(function: Any, breeding: Breeding) -> Recipe:
+    return _recipe_of(function(breeding), breeding, "custom_operator")
+
+
+def _init(function: Any, breeding: Breeding, count: int) -> list[Recipe]:
+    made = function(breeding, count)
+    if not isinstance(made, Iterable):
+        raise TypeError(f"init must return a list, got {type(made).__name__}")
+    return [_recipe_of(each, breeding, "init") for each in made]
+
+
+def _selection(function: Any, breeding: Breeding, count: int) -> list[int]:
+    random = np.random.default_rng(int(breeding.uniform() * 2**53))
+    chosen = np.asarray(function(Population(breeding), count, random))
+    if chosen.shape != (count,) or chosen.dtype.kind not in "iu":
+        raise ValueError(
+            f"selection must return {count} whole numbers, "
+            f"got {chosen.dtype} of shape {chosen.shape}"
+        )
+    if chosen.min() < 0:
+        raise ValueError(f"selection gave individual {chosen.min()}, but they count from 0")
+    return list(chosen.tolist())
+
+
+def _fitness(function: Any, semantics: Floats, target: Floats, weights: Floats | None) -> Any:
+    with np.errstate(over="ignore", invalid="ignore"):  # random trees do overflow
+        errors = np.asarray(function(semantics, target, *([] if weights is None else [weights])))
+    if errors.shape != semantics.shape[:1] or errors.dtype.kind not in "biuf":
+        raise ValueError(
+            f"fitness must return a number for each of {len(semantics)} individuals, "
+            f"got {errors.dtype} of shape {errors.shape}"
+        )
+    return errors
+
+
+_ADAPTERS: dict[str, Callable[..., Any]] = {
+    "custom_operator": _operator,
+    "init": _init,
+    "selection": _selection,
+    "fitness": _fitness,
+}
+
+
+def with_adapted_hooks(params: dict[str, Any], raised: list[BaseException]) -> dict[str, Any]:
+    """Ctrl-C inside a hook goes to `raised`, and the None that it then returns stops the fit."""
+
+    def adapted(name: str) -> Callable[..., Any]:
+        def call(*arguments: Any) -> Any:
+            try:
+                return _ADAPTERS[name](params[name], *arguments)
+            except KeyboardInterrupt as interrupt:
+                raised.append(interrupt)
+                return None
+
+        call.__qualname__ = qualified_name(params[name])
+        return call
+
+    return params | {name: adapted(name) for name in _ADAPTERS if callable(params.get(name))}

@@ -1,0 +1,105 @@
+"""The panels that compare methods on one data set: curves over generations, and box plots."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+Methods = dict[str, pd.DataFrame]
+
+
+class Series(NamedTuple):
+    name: str  # among a run's arrays
+    steps: str  # the array of its generations
+    label: str
+    logarithmic: bool = False
+
+
+SERIES = [
+    Series("train_error", "generation", "training error"),
+    Series("eval_error", "generation", "test error"),
+    Series("size", "probed_generation", "nodes of the best tree (power of 10)", True),
+    Series("diversity", "probed_generation", "semantic diversity (power of 10)", True),
+]
+
+
+def style_of(index: int) -> dict[str, Any]:
+    return {"color": f"C{index}", "linestyle": "-" if index < 10 else "-."}
+
+
+def arrays_with(runs: pd.DataFrame, name: str) -> list[dict[str, Any]]:
+    return [arrays for arrays in runs["arrays"] if name in arrays]
+
+
+def _quartiles(curves: list[dict[str, Any]], series: Series) -> tuple[Any, Any]:
+    """A run that stopped early keeps its last value."""
+    steps = max((curve[series.steps] for curve in curves), key=lambda each: each[-1])
+    with np.errstate(all="ignore"):
+        values = [np.interp(steps, curve[series.steps], curve[series.name]) for curve in curves]
+        quartiles = np.quantile(np.nan_to_num(values, nan=np.inf), [0.25, 0.5, 0.75], axis=0)
+        return steps, np.log10(quartiles) if series.logarithmic else quartiles
+
+
+def _blow_up_limit(errors: Any) -> float:
+    """Five times the lower median. An error above it would flatten the others in a plot."""
+    return float(5 * np.sort(errors)[(len(errors) - 1) // 2])
+
+
+def _error_limits(medians: list[Any]) -> tuple[float, float] | None:
+    """The first generations, and a method that blew up, would flatten everything else."""
+    low = min(np.nan_to_num(values, nan=np.inf).min() for values in medians)
+    highs = [np.nan_to_num(values[len(values) // 20 :], nan=np.inf).max() for values in medians]
+    top = max(high for high in highs if high <= max(_blow_up_limit(highs), min(highs)))
+    return (low - 0.08 * (top - low), top + 0.15 * (top - low)) if low < top < 1e300 else None
+
+
+def draw_curves(ax: Any, methods: Methods, series: Series) -> None:
+    """Medians, in a band between the quartiles. A triangle marks one that ends above the scale."""
+    medians = {}
+    for index, runs in enumerate(methods.values()):
+        if curves := arrays_with(runs, series.name):
+            steps, (lower, medians[index], upper) = _quartiles(curves, series)
+            ax.plot(steps, medians[index], linewidth=1.2, **style_of(index))
+            ax.fill_between(steps, lower, upper, color=f"C{index}", alpha=0.12, linewidth=0)
+        elif series.name == "eval_error":
+            medians[index] = np.array([runs["test_rmse"].median()])
+            ax.axhline(medians[index][0], color=f"C{index}", linewidth=1, linestyle="--")
+    if not series.logarithmic and (limits := _error_limits(list(medians.values()))):
+        ax.set_ylim(limits)
+        above = [index for index, values in medians.items() if not values[-1] <= limits[1]]
+        for place, index in enumerate(above):
+            spot = {"transform": ax.transAxes, "color": f"C{index}"}
+            ax.plot(0.96, 0.96 - 0.07 * place, "^", **spot)
+            label = f"ends at {medians[index][-1]:.3g}"
+            ax.text(0.93, 0.96 - 0.07 * place, label, ha="right", va="center", **spot)
+    ax.set(xlabel="generation", ylabel=series.label)
+    ax.locator_params(axis="x", nbins=5)
+
+
+def draw_boxes(ax: Any, methods: Methods) -> None:
+    errors = [runs["test_rmse"][np.isfinite(runs["test_rmse"])] for runs in methods.values()]
+    boxes = ax.boxplot(
+        errors,
+        orientation="horizontal",
+        tick_labels=list(methods),
+        patch_artist=True,
+        medianprops={"color": "black"},
+    )
+    for index, box in enumerate(boxes["boxes"]):
+        box.set_facecolor(f"C{index}")
+    ax.invert_yaxis()
+    ax.locator_params(axis="x", nbins=5)
+    ax.set_xlabel("final test RMSE")
+
+    # Runs that blew up are left off the axis, and counted at its edge.
+    everything = np.concatenate(errors)
+    limit = _blow_up_limit(everything) if everything.size else 0
+    if limit <= 0 or everything.max() <= limit:
+        return
+    low, top = everything.min(), everything[everything <= limit].max()
+    margin = 0.05 * (top - low or top)
+    ax.set_xlim(low - margin, top + margin)
+    for row, values in enumerate(errors, 1):
+        if beyond := (values > limit).sum():
+            label = f"{beyond} more, to {values.max():.3g}"
+            ax.text(1.02, row, label, transform=ax.get_yaxis_transform(), va="center")
