@@ -11,7 +11,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 ENGINE := CMakeLists.txt $(shell find cpp bindings -type f)
-CPP_FILES = $(shell find cpp bindings tests -name '*.cpp' -o -name '*.hpp')
+CPP_FILES = $(shell find cpp bindings tests -name '*.cpp' -o -name '*.hpp' -o -name '*.[ch]')
 INSTALL = $(BIN)/pip install --no-build-isolation -Cbuild-dir=build/python \
 	$(addprefix -Ccmake.args=,$(CMAKE_FLAGS)) --editable
 # pip's Eigen lies in site-packages.

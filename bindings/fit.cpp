@@ -62,6 +62,16 @@ py::dict dictionary_of(Result result, const Watchers& watchers) {
                   "warnings"_a = watchers.warnings);
 }
 
+// From the rank, the count, mpi4py's Allreduce, IN_PLACE, SUM and MAX. The tuple is borrowed.
+Ranks ranks_of(const py::tuple& mpi) {
+  return {mpi[0].cast<std::size_t>(), mpi[1].cast<std::size_t>(),
+          [&mpi](double* values, std::size_t size, Reduction how) {
+            const Locked locked;
+            const py::array_t<double> view(static_cast<py::ssize_t>(size), values, py::none());
+            mpi[2](mpi[3], view, mpi[how == Reduction::sum ? 4 : 5]);
+          }};
+}
+
 using Columns = std::vector<std::pair<int, std::vector<std::string>>>;
 
 py::dict run_fit(const std::string& method, const py::dict& values, const Matrix& inputs,
@@ -72,7 +82,8 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
                  const std::optional<Vector>& groups, const std::optional<Vector>& order,
                  std::optional<std::uint64_t> seed, std::size_t threads,
                  std::optional<double> max_time, const py::object& callback, std::string checkpoint,
-                 double checkpoint_every, bool keep_state, const py::bytes& resume) {
+                 double checkpoint_every, bool keep_state, const py::bytes& resume,
+                 const std::optional<py::tuple>& mpi) {
   const Settings settings = settings_from(method, values);
   Data data{view_of(inputs), view_of(target)};
   if (weights) data.weights = view_of(*weights);
@@ -96,6 +107,7 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
   control.checkpoint_every = checkpoint_every;
   control.keep_state = keep_state;
   control.resume = resume;
+  if (mpi) control.ranks = ranks_of(*mpi);
   Watchers watchers;
   watchers.attach(control, callback);
   Result result = unlocked([&] { return fit(settings, data, control); });
@@ -125,7 +137,7 @@ void bind_fit(py::module_& module) {
              "groups"_a = py::none(), "order"_a = py::none(), "seed"_a = py::none(),
              "threads"_a = 0, "max_time"_a = py::none(), "callback"_a = py::none(),
              "checkpoint"_a = py::bytes(), "checkpoint_every"_a = 60.0, "keep_state"_a = false,
-             "resume"_a = py::bytes());
+             "resume"_a = py::bytes(), "mpi"_a = py::none());
 }
 
 }  // namespace semgp::python

@@ -76,6 +76,7 @@ void bind_inspection(py::module_& module) {
   module.def("summary_of", summary_of);
   module.def("code_of", code_of);
   module.def("symbolic_of", symbolic_of);
+  module.def("gradient_of", Inspect::gradient);
   module.def("with_notes", Inspect::with_notes);
   module.def("copy_groups", [](const Matrix& inputs, const Vector& target) {
     return array_of(copy_groups(view_of(inputs), view_of(target)));

@@ -16,6 +16,15 @@ py::array predict_proba(const Model& model, const Matrix& inputs, std::size_t th
   return array_of(unlocked([&] { return model.predict_proba(rows, threads); }));
 }
 
+py::array_t<double> predict_gradient(const Model& model, const Matrix& inputs,
+                                     std::size_t threads) {
+  const MatrixView rows = view_of(inputs);
+  py::array_t<double> out(static_cast<py::ssize_t>(rows.rows * model.gradient_size()));
+  double* values = out.mutable_data();
+  unlocked([&] { model.predict_gradient(rows, values, threads); });
+  return out;
+}
+
 py::tuple compress(const Model& model, const Matrix& inputs, std::size_t max_terms,
                    std::size_t threads) {
   const MatrixView rows = view_of(inputs);
@@ -44,6 +53,7 @@ void bind_model(py::module_& module) {
       .def("predict", predict)
       .def("with_neighbors", &Model::with_neighbors)
       .def("predict_proba", predict_proba)
+      .def("predict_gradient", predict_gradient)
       .def("compress", compress)
       .def("importances", importances)
       .def_property_readonly("classes", &Model::classes)

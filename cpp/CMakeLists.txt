@@ -19,7 +19,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "kernels/.*_loops.cpp$")
 add_library(semgp_objects OBJECT ${sources})
 target_link_libraries(semgp_objects PRIVATE semgp_internal)
-set_property(SOURCE src/methods/config.cpp PROPERTY COMPILE_DEFINITIONS SEMGP_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE src/methods/config.cpp src/c/interface.cpp PROPERTY COMPILE_DEFINITIONS SEMGP_VERSION="${PROJECT_VERSION}")
 set(objects $<TARGET_OBJECTS:semgp_objects>)
 
 if(nanoflann_FOUND)
@@ -57,13 +57,19 @@ set(SEMGP_OBJECTS ${objects} PARENT_SCOPE)
 
 add_library(semgp ${objects})
 add_library(semgp::semgp ALIAS semgp)
-target_compile_features(semgp PUBLIC cxx_std_17)
+# A project in C or Fortran alone has no C++ compiler to ask this of.
+target_compile_features(semgp PUBLIC $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>)
 target_include_directories(semgp PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(semgp PRIVATE OpenMP::OpenMP_CXX Threads::Threads)
-# The settings are plain structs, so a release that adds one changes the binary interface.
-set_target_properties(semgp PROPERTIES VERSION ${PROJECT_VERSION}
-                                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# The settings are plain structs, so a release that adds one changes the binary interface of C++.
+if(APPLE)
+  set_property(TARGET semgp PROPERTY SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+elseif(BUILD_SHARED_LIBS)
+  set_property(TARGET semgp PROPERTY SOVERSION 1)
+  configure_file(cmake/symbols.map.in symbols.map)
+  target_link_options(semgp PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/symbols.map)
+endif()
 
 add_executable(semgp-gsgp apps/semgp_gsgp.cpp)
 target_link_libraries(semgp-gsgp PRIVATE semgp::semgp)
@@ -79,6 +85,10 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/semgp)
 install(TARGETS semgp EXPORT semgpTargets)
 install(TARGETS semgp-gsgp)
 install(DIRECTORY include/semgp TYPE INCLUDE)
+install(DIRECTORY fortran DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/semgp)
+file(RELATIVE_PATH prefix_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+configure_file(cmake/semgp.pc.in semgp.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/semgp.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(EXPORT semgpTargets NAMESPACE semgp:: DESTINATION ${package_dir})
 configure_package_config_file(cmake/semgpConfig.cmake.in semgpConfig.cmake
                               INSTALL_DESTINATION ${package_dir})

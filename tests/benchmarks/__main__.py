@@ -6,6 +6,7 @@ import baseline
 import hooks
 import native
 import peers
+import ranks
 import real_tables
 import scale
 import speed
@@ -25,6 +26,8 @@ SECTIONS = {
     "slim": speed.published_slim,
     "deadline": speed.deadlines,
     "compress": usage.compression,
+    "gradient": usage.gradients,
+    "ranks": ranks.compare,
     "export": usage.compiling,
     "start": usage.start_up,
     "reading": usage.reading,

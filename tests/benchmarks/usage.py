@@ -54,6 +54,16 @@ def compression(options):
     )
 
 
+def gradients(options):
+    """A gradient against a prediction, for 8,240 rows of concrete on one thread"""
+    X, y, _, _ = first_fold("concrete")
+    rows = np.tile(X, (10, 1))
+    for name in ("BoostedGSGP", "GSGP", "SLIM", "GP"):
+        model = getattr(semgp, f"{name}Regressor")(random_state=0, n_jobs=1).fit(X, y)
+        timers = [lambda _, f=f: seconds(f, rows) for f in (model.predict_gradient, model.predict)]
+        race(f"{name}, prepared in {timers[0](0) - timers[0](0):.2f} s", *timers, options.pairs)
+
+
 def compiling(_):
     """gcc -O2 on an exported model"""
     X, y, _, _ = first_fold("concrete")

@@ -82,30 +82,6 @@ TEST(a_classifier_gives_classes_and_probabilities) {
   }
 }
 
-// Two processes with the same rows double every sum, so their means are one process's.
-TEST(sums_over_rows_pass_through_the_reducer) {
-  const Sample sample(50, 3);
-  const Data data = sample.data();
-  auto settings = sized<GsgpSettings>(20, 10);
-  settings.scale = false;
-  settings.step_mode = StepMode::random;
-  const auto errors = [&](double weight_of_losses) {
-    bool fitting = false;
-    Problem problem(data, {}, Reducer([&](double* sums, std::size_t count) {
-                      for (std::size_t k = 0; k < count; ++k)
-                        sums[k] *= fitting ? weight_of_losses : 2;
-                    }));
-    CHECK(problem.all_rows == 100);
-    fitting = true;
-    return evolve(Description(settings), problem, 10, seeded(),
-                  [&](const Context& context) { return make_method(settings, context); })
-        .history.at("train_error");
-  };
-  const std::vector<double> alone = fit(settings, data, seeded()).history.at("train_error");
-  CHECK(errors(2) == alone);
-  CHECK(close(errors(8).back(), 2 * alone.back()));
-}
-
 TEST(every_setting_can_be_set_from_the_text_that_describes_it) {
   for (const std::string& name : preset_names()) {
     const Description wanted(preset(name));

@@ -13,6 +13,7 @@
 #include "semgp/data.hpp"
 #include "semgp/error.hpp"
 #include "semgp/model.hpp"
+#include "semgp/ranks.hpp"
 #include "semgp/settings.hpp"
 
 namespace semgp {
@@ -48,6 +49,10 @@ struct Control {
 
   bool keep_state = false;  ///< fills Result::state
   std::string_view resume;  ///< the Result::state of a run to continue
+
+  /// For one fit of GSGP or boosted GSGP over several processes. All call `fit` with the same
+  /// settings, seed and columns, and each with its own rows, if it has any.
+  Ranks ranks = {};
 };
 
 /// An operator or a hook throws this to end the fit, which then returns the best model so far.

@@ -41,6 +41,13 @@ class SEMGP_API Model {
   /// A classifier's probabilities: those of each row in turn.
   std::vector<double> predict_proba(const MatrixView& rows, std::size_t threads = 0) const;
 
+  /// The slope of the prediction by each column, in the user's units: those of each row in turn.
+  /// It is 0 for text and at a gap. Of two classes it is that of the second's probability, and of
+  /// more, those of each class's in turn.
+  void predict_gradient(const MatrixView& rows, double* out, std::size_t threads = 0) const;
+  std::vector<double> predict_gradient(const MatrixView& rows, std::size_t threads = 0) const;
+  std::size_t gradient_size() const;  ///< the numbers for one row
+
   const std::string& method() const;    ///< gsgp, rvm, gp, slim, boosted or knn
   const std::string& settings() const;  ///< those of the fit, as a JSON object
   std::size_t feature_count() const;

@@ -11,7 +11,8 @@ namespace semgp {
 /// throws. It works in memory of its own, so give each thread its own copy.
 class SEMGP_API Predictor {
  public:
-  explicit Predictor(const Model& model);  ///< refuses a neighbour model
+  explicit Predictor(const Model& model,
+                     bool with_gradient = false);  ///< refuses a neighbour model
   Predictor(const Predictor& other);
   Predictor& operator=(const Predictor&) = delete;
   ~Predictor();
@@ -20,6 +21,8 @@ class SEMGP_API Predictor {
   double predict_row(const double* row, std::ptrdiff_t stride = 1) noexcept;
   /// The same for a classifier's probabilities: it writes one for each class.
   void predict_proba_row(const double* row, double* out, std::ptrdiff_t stride = 1) noexcept;
+  /// The same for `Model::predict_gradient`. It writes NaN unless it was made `with_gradient`.
+  void predict_gradient_row(const double* row, double* out, std::ptrdiff_t stride = 1) noexcept;
 
  private:
   struct State;

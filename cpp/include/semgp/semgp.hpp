@@ -10,5 +10,6 @@
 #include "semgp/hooks.hpp"
 #include "semgp/model.hpp"
 #include "semgp/predictor.hpp"
+#include "semgp/ranks.hpp"
 #include "semgp/recipe.hpp"
 #include "semgp/settings.hpp"

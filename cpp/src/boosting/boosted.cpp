@@ -55,12 +55,12 @@ class Boosted : public Method {
   void report(History& history) override {
     if (std::exchange(unmeasured_, false)) {
       train_error_ = problem_.train_error({mixed_.data(), shop_.length});
-      if (problem_.eval.count)
+      if (problem_.has_eval_rows())
         eval_error_ = problem_.eval_error({&mixed_[shop_.evaluator.eval_offset()], shop_.length});
     }
     history["train_error"].push_back(train_error_);
     if (shop_.folds.holds_out()) history["validation_error"].push_back(judged_error_);
-    if (problem_.eval.count) history["eval_error"].push_back(eval_error_);
+    if (problem_.has_eval_rows()) history["eval_error"].push_back(eval_error_);
   }
 
   SharedMatrix share_population() override {
@@ -113,7 +113,7 @@ class Boosted : public Method {
   // far.
   bool ends_round(std::size_t generation) const {
     std::size_t round = 1;
-    while (problem_.rows > kRoundRows && round < kLongestRound && 16 * round < generation)
+    while (problem_.all_rows > kRoundRows && round < kLongestRound && 16 * round < generation)
       round *= 2;
     return generation % round == 0 || generation == shop_.context.generations;
   }

@@ -14,43 +14,59 @@ constexpr std::size_t kScoreEvery = 30;
 Booster::Booster(const SearchRows& rows, const BoostedSettings& settings)
     : rows_(rows),
       outputs_(rows.problem.objective->outputs()),
-      size_(std::min(rows.count, kSpanRows)),
+      size_(std::max(rows.share_of(kSpanRows), std::min(rows.count, kWindowRows))),
       stride_(padded<float>(size_)),
+      weight_(static_cast<double>(rows.share_of(kSpanRows)) / static_cast<double>(size_)),
       search_(rows, settings, size_),
       root_weights_(size_),
       roots_(FloatBuffer::zeros(outputs_ * stride_)),
       residuals_(FloatBuffer::zeros(outputs_ * stride_)),
       scores_(outputs_ * stride_) {}
 
-void Booster::run(std::size_t individual, std::uint64_t seed, std::uint64_t slot, std::size_t done,
-                  std::size_t last, Scores scores, TreeSource* trees, Gains* gains) {
+void Booster::begin(const Round& round) {
   const std::size_t line = padded<float>(1);
-  const std::size_t first =
-      Random(seed, done + 1, slot, Purpose::span).below((rows_.count - size_) / line + 1) * line;
-  rows_.fill_root_weights(individual, first, size_, root_weights_.data());
-  const std::uint32_t* order = &rows_.folds.order[first];
+  round_ = round;
+  first_ = line * Random(round.seed, round.done + 1, round.slot, Purpose::span)
+                      .below((rows_.count - size_) / line + 1);
+  rows_.fill_root_weights(round.individual, first_, size_, root_weights_.data());
+  const std::uint32_t* order = &rows_.folds.order[first_];
   for (std::size_t output = 0; output < outputs_; ++output) {
     for (std::size_t i = 0; i < size_; ++i)
-      scores_[output * stride_ + i] = scores[output][order[i]];
-    gains[output].terms.resize(last - done);
-    gains[output].constant = 0;
+      scores_[output * stride_ + i] = round.scores[output][order[i]];
+    round.gains[output].terms.resize(round.last - round.done);
+    round.gains[output].constant = 0;
   }
+}
 
+void Booster::turn_to(std::size_t generation, std::size_t output) {
   const NewtonStep step{
       root_weights_.data(), {roots_.data(), stride_}, {residuals_.data(), stride_}, rows_.unit};
-  for (std::size_t generation = done + 1; generation <= last; ++generation) {
-    rows_.problem.objective->linearise({scores_.data(), stride_}, rows_.target.data() + first,
+  generation_ = generation;
+  output_ = output;
+  if (output == 0) {
+    rows_.problem.objective->linearise({scores_.data(), stride_}, rows_.target.data() + first_,
                                        size_, step);
-    Random random(seed, generation, slot);
+    random_ = Random(round_.seed, generation, round_.slot);
+  }
+  search_.turn_to({first_, size_, step.roots[output], step.residuals[output]});
+  if (rows_.features > kManyInputs && generation % kScoreEvery == 1)
+    round_.trees[output].favour_inputs(search_.score_inputs());
+}
+
+void Booster::add_term(const StepSums& sums) {
+  Gains& gains = round_.gains[output_];
+  Program& term = gains.terms[generation_ - round_.done - 1];
+  term.clear();
+  gains.constant += search_.write_term(sums, round_.trees[output_], term);
+  if (generation_ < round_.last) search_.add_last_term(&scores_[output_ * stride_]);
+}
+
+void Booster::run() {
+  for (std::size_t generation = round_.done + 1; generation <= round_.last; ++generation) {
     for (std::size_t output = 0; output < outputs_; ++output) {
-      const Span span{first, size_, step.roots[output], step.residuals[output]};
-      if (rows_.features > kManyInputs && generation % kScoreEvery == 1) {
-        trees[output].favour_inputs(search_.score_inputs(span));
-      }
-      Program& term = gains[output].terms[generation - done - 1];
-      term.clear();
-      gains[output].constant += search_.find(random, span, trees[output], term);
-      if (generation < last) search_.add_last_term(&scores_[output * stride_]);
+      turn_to(generation, output);
+      choose_shape();
+      add_term(measure());
     }
   }
 }

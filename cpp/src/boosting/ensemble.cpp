@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "boosting/shared_round.hpp"
 #include "models/graph_file.hpp"
 #include "support/arrays.hpp"
 #include "support/memory.hpp"
@@ -24,7 +25,7 @@ Workshop::Workshop(const Context& lent, const BoostedSettings& chosen)
       rows(problem, folds, context.workers),
       evaluator(problem, context.workers, true),
       length(evaluator.length()),
-      boosters(context.workers.threads()),
+      boosters(problem.reducer.shared() ? folds.individuals() : context.workers.threads()),
       judges(problem.rows),
       judged_weights(Buffer::zeros(problem.rows)) {
   weigh_judged_rows();
@@ -102,16 +103,13 @@ bool Ensemble::converged() const {
   return stops_early() && generation_ >= renewed_at_ + 50 + renewed_at_ / 8;
 }
 
-bool Ensemble::advance_to(std::size_t generation) {
+void Ensemble::find_terms(std::size_t generation) {
   const std::size_t individuals = shop_.folds.individuals(), outputs = shop_.outputs;
   const auto count = static_cast<double>(generation - generation_);
   const double cost = count * static_cast<double>(shop_.settings.candidates * vectors_.size() *
                                                   (shop_.rows.count + 200));
-  shop_.context.workers.for_each(individuals, cost, [&](std::size_t k, std::size_t thread) {
-    std::optional<Booster>& booster = shop_.boosters[thread];
-    if (!booster) booster.emplace(shop_.rows, shop_.settings);
-    booster->run(k, shop_.context.seed, slot_offset_ + k, generation_, generation,
-                 {vectors_[k * outputs], shop_.length}, &trees_[k * outputs], &gains_[k * outputs]);
+  const bool shared = shop_.problem.reducer.shared();
+  const auto write_recipes = [&](std::size_t k) {
     for (std::size_t v = k * outputs; v < (k + 1) * outputs; ++v) {
       Program& recipe = recipes_[v] = {constant(gains_[v].constant)};
       for (const Program& term : gains_[v].terms) {
@@ -120,15 +118,34 @@ bool Ensemble::advance_to(std::size_t generation) {
       }
       append(recipe, {reference(v), {Op::add}});
     }
+  };
+  shop_.context.workers.for_each(individuals, cost, [&](std::size_t k, std::size_t thread) {
+    std::optional<Booster>& booster = shop_.boosters[shared ? k : thread];
+    if (!booster) booster.emplace(shop_.rows, shop_.settings);
+    booster->begin({k,
+                    shop_.context.seed,
+                    slot_offset_ + k,
+                    generation_,
+                    generation,
+                    {vectors_[k * outputs], shop_.length},
+                    &trees_[k * outputs],
+                    &gains_[k * outputs]});
+    if (!shared) booster->run(), write_recipes(k);
   });
-  run_recipes(count);
+  if (!shared) return;
+  run_shared_round(shop_.boosters, shop_.problem, shop_.context.workers, generation_, generation);
+  for (std::size_t k = 0; k < individuals; ++k) write_recipes(k);
+}
+
+bool Ensemble::advance_to(std::size_t generation) {
+  find_terms(generation);
+  run_recipes(static_cast<double>(generation - generation_));
   record_terms();
   generation_ = generation;
 
   const double error = judge(trial_);
   if (error <
-      renewed_error_ *
-          (1 - kProgress * std::min(1.0, static_cast<double>(shop_.rows.count) / kSpanRows))) {
+      renewed_error_ * (1 - kProgress * std::min(1.0, shop_.problem.all_rows / kSpanRows))) {
     renewed_at_ = generation;
     renewed_error_ = error;
   }

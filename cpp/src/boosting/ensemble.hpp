@@ -26,7 +26,7 @@ struct Workshop {
   const SearchRows rows;
   Evaluator evaluator;
   const std::size_t length;                      // of a vector of scores, eval rows included
-  std::vector<std::optional<Booster>> boosters;  // for each thread
+  std::vector<std::optional<Booster>> boosters;  // for each thread or, over ranks, individual
   std::vector<std::uint16_t> judges;             // for each row; 0 if it has no weight below
   Buffer judged_weights;
   double judged_total = 0;
@@ -65,6 +65,7 @@ class Ensemble {
 
   bool stops_early() const;
   void start_from(const std::vector<Slopes>& starts);
+  void find_terms(std::size_t generation);
   void run_recipes(double terms);
   void record_terms();
   double judge(Buffer& out) const;

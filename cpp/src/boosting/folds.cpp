@@ -60,7 +60,7 @@ Folds::Folds(const Problem& problem, std::size_t voter_count, std::uint64_t seed
     : voters(voter_count),
       order(problem.rows),
       // With too few rows to spare, every individual sees them all.
-      count_(problem.rows >= 2 * voters ? voters : 1),
+      count_(problem.all_rows >= 2.0 * static_cast<double>(voters) ? voters : 1),
       folds_(problem.rows) {
   std::iota(order.begin(), order.end(), 0);
   Random random(seed, 0, 0, Purpose::folds);
@@ -71,7 +71,8 @@ Folds::Folds(const Problem& problem, std::size_t voter_count, std::uint64_t seed
     groups.push_back(problem.data.groups[problem.source_row(i)] + 0.0);
   }
   if (groups.empty()) groups = copies_among(problem.train, problem.target.data());
-  groups.empty() ? deal_singly(problem, problem.objective->classes() > 0) : deal_groups(groups);
+  groups.empty() ? deal_singly(problem, problem.objective->classes() > 0)
+                 : deal_groups(groups, problem.reducer.shared());
   if (problem.data.order.size) cut_periods(problem);
 }
 
@@ -84,18 +85,18 @@ void Folds::deal_singly(const Problem& problem, bool by_class) {
     });
   }
   for (std::size_t i = 0; i < places.size(); ++i)
-    folds_[places[i]] = static_cast<std::uint16_t>(i % count_);
+    folds_[places[i]] = static_cast<std::uint16_t>((problem.rows_below + i) % count_);
 }
 
 // Each group, as it first comes up, goes to the fold with the fewest rows.
-void Folds::deal_groups(const std::vector<double>& groups) {
+void Folds::deal_groups(const std::vector<double>& groups, bool over_ranks) {
   struct Group {
     std::size_t rows = 0, fold = SIZE_MAX;
   };
   std::unordered_map<double, Group> known;
   for (const double group : groups) ++known[group].rows;
   require(known.size() > 1, "groups has only one value, so no group can be held out");
-  count_ = std::min(count_, known.size());
+  if (!over_ranks) count_ = std::min(count_, known.size());
   std::vector<std::size_t> sizes(count_);
   for (std::size_t place = 0; place < order.size(); ++place) {
     Group& group = known[groups[order[place]]];

@@ -38,7 +38,7 @@ class Folds {
 
  private:
   void deal_singly(const Problem& problem, bool by_class);
-  void deal_groups(const std::vector<double>& groups);
+  void deal_groups(const std::vector<double>& groups, bool over_ranks);
   void cut_periods(const Problem& problem);
 
   std::size_t count_;  // of folds. With 1, every voter sees every row.

@@ -21,7 +21,7 @@ class Ridge {
   Ridge(const SearchRows& rows, std::size_t individual)
       : rows_(rows),
         objective_(*rows.problem.objective),
-        n_(std::min(rows.count, kMostRows)),
+        n_(rows.share_of(kMostRows)),
         stride_(padded<float>(n_)),
         outputs_(objective_.outputs()),
         root_weights_(n_),
@@ -125,8 +125,11 @@ class Ridge {
 std::vector<Slopes> fit_linear_starts(const SearchRows& rows, const Workers& workers) {
   std::vector<Ridge> fits;
   for (std::size_t k = 0; k < rows.folds.individuals(); ++k) fits.emplace_back(rows, k);
+  // Ranks reduce as they go, so there the fits stay on the calling thread.
   const double cost =
-      5 * static_cast<double>(fits.size() * rows.features * std::min(rows.count, kMostRows));
+      rows.problem.reducer.shared()
+          ? 0
+          : 5 * static_cast<double>(fits.size() * rows.features * std::min(rows.count, kMostRows));
   std::vector<Slopes> best;
   double least = std::numeric_limits<double>::infinity(), penalty = kFirstPenalty;
   for (std::size_t tried = 0, misses = 0; tried < kPenalties && misses < 2; ++tried, penalty /= 3) {

@@ -2,9 +2,17 @@
 
 #include <cstddef>
 
+#include <algorithm>
+#include <cmath>
+
 #include "boosting/folds.hpp"
 
 namespace semgp::detail {
+
+// Past this many rows, data is long: terms are fitted on a span of the rows.
+constexpr std::size_t kSpanRows = 65536;
+// Gates are searched for on a window of the rows, so that the search costs no more on long data.
+constexpr std::size_t kWindowRows = 16384;
 
 // The training rows in the folds' order, with their features in single precision, for the searches.
 struct SearchRows {
@@ -13,6 +21,11 @@ struct SearchRows {
   const float* column(std::size_t j) const { return columns.data() + j * stride; }
   double weight(std::size_t place) const {
     return problem.weighted ? problem.weights()[folds.order[place]] : 1;
+  }
+  // This rank's part of at most so many rows.
+  std::size_t share_of(std::size_t most) const {
+    const double part = static_cast<double>(most * count) / problem.all_rows;
+    return std::min(count, static_cast<std::size_t>(std::ceil(part)));
   }
   // The root of each weight from `first` on, or 0 where individual k is blind, and in the padding.
   void fill_root_weights(std::size_t k, std::size_t first, std::size_t size, float* out) const;

@@ -15,8 +15,6 @@
 namespace semgp::detail {
 namespace {
 
-// Gates are searched for on a window of the rows, so that the search costs no more on long data.
-constexpr std::size_t kWindowRows = 16384;
 constexpr float kSteepest = 1e4f;
 constexpr std::size_t kRefinements = 3, kLineDraws = 4;
 // In rows of weight 1: they shrink the step of a term that covers few.
@@ -75,22 +73,13 @@ TermSums TermSearch::line_sums(const float* values) const {
                              window_.size);
 }
 
-// A shape is chosen on the rows at hand, but its steps are fitted on everyone's.
-TermSums TermSearch::total(TermSums share) const {
-  double sums[] = {share.with_root, share.squares, share.with_residual, share.with_inside};
-  rows_.problem.reducer.sum(sums, std::size(sums));
-  const auto narrow = [&](int k) { return static_cast<float>(sums[k]); };
-  return {narrow(0), narrow(1), narrow(2), narrow(3)};
-}
-
 void TermSearch::measure_inside() {
   inside_sums_ =
       kernels_.score_inside(inside_.data(), window_.roots, window_.residuals, window_.size);
 }
 
-std::vector<double> TermSearch::score_inputs(const Span& span) {
-  span_ = span;
-  open(0, std::min(span.size, kWindowRows));
+std::vector<double> TermSearch::score_inputs() {
+  open(0, std::min(span_.size, kWindowRows));
   const auto explained = [&](const float* values) {
     const TermSums h = line_sums(values);
     const double mean = h.with_inside / (whole_.squares + 1e-9);
@@ -190,7 +179,7 @@ void TermSearch::choose_shape(Random& random, const TreeSource& trees) {
   gates_.clear();
   line_ = {{}, 0, 0};
   if (members_.empty()) return;
-  const double favour = span_.size < rows_.count ? kLongDataGateFavour : 1;
+  const double favour = rows_.problem.all_rows > kSpanRows ? kLongDataGateFavour : 1;
   const Line alone = best_line(random, trees);
   double reached = 0;
   while (gates_.size() < settings_.max_gates && members_.size() > 1) {
@@ -208,23 +197,53 @@ void TermSearch::choose_shape(Random& random, const TreeSource& trees) {
   }
 }
 
-// On the whole span. The line is centred inside the gates, so the two steps are nearly independent,
-// and the constant takes out the mean of both.
-void TermSearch::fit_steps() {
+void TermSearch::write_shape(double* out) const {
+  const auto write = [&](const SmallTree& tree, double a, double b) {
+    for (const double value :
+         {1.0 * static_cast<int>(tree.op), 1.0 * tree.left, 1.0 * tree.right, a, b})
+      *out++ = value;
+  };
+  write(line_.tree, line_.gain, static_cast<double>(gates_.size()));
+  for (const Gate& gate : gates_) write(gate.tree, gate.cut, gate.slope);
+}
+
+void TermSearch::read_shape(const double* in) {
+  const auto tree = [&] {
+    return SmallTree{static_cast<Op>(static_cast<int>(in[0])), static_cast<std::uint32_t>(in[1]),
+                     static_cast<std::uint32_t>(in[2])};
+  };
+  line_ = {tree(), 0, in[3]};
+  gates_.resize(static_cast<std::size_t>(in[4]));
+  for (Gate& gate : gates_) {
+    in += 5;
+    gate = {tree(), static_cast<float>(in[3]), static_cast<float>(in[4]), 0};
+  }
+}
+
+StepSums TermSearch::measure(double weight) {
   open(0, span_.size);
-  const TermSums whole = total(whole_);
   for (const Gate& gate : gates_) {
     kernels_.apply_gate(values_of(gate.tree), gate.cut, gate.slope, inside_.data(), window_.size);
   }
   measure_inside();
-  const TermSums all = total(inside_sums_);
+  const auto part = [=](const TermSums& s) {
+    return StepSums::Part{weight * s.with_root, weight * s.squares, weight * s.with_residual,
+                          weight * s.with_inside};
+  };
+  return {part(whole_), part(inside_sums_),
+          part(line_.gain > 0 ? line_sums(values_of(line_.tree)) : TermSums{})};
+}
+
+// The line is centred inside the gates, so the two steps are nearly independent, and the constant
+// takes out the mean of both.
+void TermSearch::fit_steps(const StepSums& sums) {
+  const auto& [whole, all, h] = sums;
   const double weight = whole.squares + 1e-9, mean_gates = all.with_root / weight;
   Steps& s = steps_ = {0, 0, 0, 0, 1};
   s.level = (all.with_residual - mean_gates * whole.with_residual) /
             (std::max(0.0, all.squares - mean_gates * mean_gates * weight) + kGateRidge);
   double mean_line = 0;
   if (line_.gain > 0) {
-    const TermSums h = total(line_sums(values_of(line_.tree)));
     s.centre = h.with_inside / (all.squares + 1e-9);
     const double squares = std::max(0.0, h.squares - s.centre * h.with_inside) + kLineRidge;
     s.slope = (h.with_residual - s.centre * all.with_residual) / squares;
@@ -237,10 +256,8 @@ void TermSearch::fit_steps() {
     *step *= rows_.unit * settings_.learning_rate;
 }
 
-double TermSearch::find(Random& random, const Span& span, TreeSource& trees, Program& out) {
-  span_ = span;
-  choose_shape(random, trees);
-  fit_steps();
+double TermSearch::write_term(const StepSums& sums, TreeSource& trees, Program& out) {
+  fit_steps(sums);
   // The line is a very gentle gate, 2 reach (gate(x / reach) - 1/2): straight over the training
   // rows and well past them, but bounded, so that no wild new row gets more from it than all the
   // training rows together.

@@ -16,15 +16,31 @@ struct Span {
   const float *roots, *residuals;
 };
 
+// What a term's steps are fitted from: TermSums of no gates, of its gates, and of its line.
+struct StepSums {
+  struct Part {
+    double with_root, squares, with_residual, with_inside;
+  } whole, gates, line;
+};
+
 // One thread at a time may use it. It remembers nothing but its last term.
 class TermSearch {
  public:
   TermSearch(const SearchRows& rows, const BoostedSettings& settings, std::size_t longest_span);
 
+  void turn_to(const Span& span) { span_ = span; }
   // For each input, how much of the residual it or its magnitude explains alone.
-  std::vector<double> score_inputs(const Span& span);
+  std::vector<double> score_inputs();
+
+  // The gates and the line. They pass between ranks as `shape_size` numbers.
+  void choose_shape(Random& random, const TreeSource& trees);
+  std::size_t shape_size() const { return 5 * (1 + settings_.max_gates); }
+  void write_shape(double* out) const;
+  void read_shape(const double* in);
+  // On the whole span, times `weight`.
+  StepSums measure(double weight);
   // Appends the term to `out`, and returns the constant that goes with it.
-  double find(Random& random, const Span& span, TreeSource& trees, Program& out);
+  double write_term(const StepSums& sums, TreeSource& trees, Program& out);
   // Adds that term and its constant to the span's scores, as nearly as the next search needs.
   void add_last_term(double* scores);
 
@@ -48,15 +64,13 @@ class TermSearch {
   void list_members();
   const float* values_of(const SmallTree& tree);
   TermSums line_sums(const float* values) const;
-  TermSums total(TermSums share) const;
   void measure_inside();
   double gain(double with_root, double squares, double with_residual) const;
   void consider(Gate candidate, const float* values, Gate& best) const;
   Gate best_gate(Random& random, const TreeSource& trees);
   void enter(const Gate& gate);
   Line best_line(Random& random, const TreeSource& trees);
-  void choose_shape(Random& random, const TreeSource& trees);
-  void fit_steps();
+  void fit_steps(const StepSums& sums);
 
   const SearchRows& rows_;
   const BoostedSettings settings_;

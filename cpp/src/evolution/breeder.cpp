@@ -215,7 +215,7 @@ void Breeder::give_birth() {
 
 void Breeder::report(History& history) {
   history["train_error"].push_back(winner_.error);
-  if (problem_.eval.count > 0 && plan_.with_eval_rows) {
+  if (problem_.has_eval_rows() && plan_.with_eval_rows) {
     // In two steps, so that the series stay of one length if a hook stops the fit.
     double& error = history["eval_error"].emplace_back(std::numeric_limits<double>::quiet_NaN());
     error = problem_.eval_error(winner_.vector.data() + population_.evaluator().eval_offset());

@@ -1,7 +1,6 @@
 #include "evolution/checkpoint.hpp"
 
 #include "inputs/encoder_file.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace semgp::detail {
@@ -21,6 +20,14 @@ void compare_settings(Reader& reader, const Description& description) {
     require(name == "generations" || now->second == value, "cannot resume: ", name, " is ",
             now->second, ", but the saved run had ", value);
   }
+}
+
+double generation_in(std::string_view bytes) {
+  Reader reader(kCheckpointFormat, bytes);
+  reader.string(), reader.pairs();
+  if (reader.version() > 1) reader.pairs();
+  reader.integer(), reader.string(), reader.integer();
+  return static_cast<double>(reader.integer());
 }
 
 void compare_hooks(const Pairs& saved, const Pairs& given) {
@@ -57,14 +64,6 @@ std::string save_run(const Description& description, std::uint64_t fingerprint,
   return std::move(writer).finish();
 }
 
-SavedRun::SavedRun(const Control& control) : control_(control), bytes_(control.resume) {
-  if (control.checkpoint.empty()) return;
-  remove_abandoned_temporaries(control.checkpoint);
-  if (!bytes_.empty() || !file_exists(control.checkpoint)) return;
-  source_ = control.checkpoint + ": ";
-  bytes_ = file_ = read_file(control.checkpoint, kCheckpointFormat.magic);
-}
-
 template <class Action>
 auto SavedRun::naming_the_file(Action action) {
   try {
@@ -74,6 +73,17 @@ auto SavedRun::naming_the_file(Action action) {
   } catch (const Error& error) {
     fail(source_, error.what());
   }
+}
+
+SavedRun::SavedRun(const Control& control, const CheckpointFile& file)
+    : control_(control), bytes_(control.resume) {
+  if (control.checkpoint.empty() || !bytes_.empty()) return;
+  source_ = file.path() + ": ";
+  std::optional<std::string> found =
+      file.read(kCheckpointFormat.magic, [&](const std::string& bytes) {
+        return naming_the_file([&] { return generation_in(bytes); });
+      });
+  found ? void(bytes_ = file_ = std::move(*found)) : source_.clear();
 }
 
 RunState SavedRun::open(const Description& description, std::uint64_t fingerprint,

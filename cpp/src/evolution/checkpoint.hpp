@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "evolution/checkpoint_file.hpp"
 #include "evolution/description.hpp"
 #include "evolution/method.hpp"
 
@@ -24,7 +25,7 @@ std::string save_run(const Description& description, std::uint64_t fingerprint,
 // The run that a Control asks to resume, if any. Errors name the file.
 class SavedRun {
  public:
-  explicit SavedRun(const Control& control);
+  SavedRun(const Control& control, const CheckpointFile& file);
   SavedRun(const SavedRun&) = delete;
 
   explicit operator bool() const { return !bytes_.empty() || !source_.empty(); }

@@ -86,7 +86,7 @@ double Evaluator::run_block(std::size_t thread, std::size_t b, const Job& job,
   Workspace& workspace = workspaces_[thread];
   InputBlock& inputs = workspace.inputs[holds_all_inputs() ? b : 0];
   inputs.move_to(*block.rows, block.first, block.size);
-  const Word* target = b < train_blocks_ && job.error ? target_ + block.offset : nullptr;
+  const Word* target = b < train_blocks_ && job.total ? target_ + block.offset : nullptr;
   const bool fused = loss_ == kernels_.squared_error && !weights_;
   const Token* tokens = job.program->data();
   Word* out = job.out + block.offset;
@@ -97,13 +97,9 @@ double Evaluator::run_block(std::size_t thread, std::size_t b, const Job& job,
   return loss_(out, target, weights_ ? weights_ + block.offset : nullptr, block.size);
 }
 
-void Evaluator::report_errors(const std::vector<Job>& jobs) {
-  if (!jobs[0].error) return;  // all want one, or none does
-  losses_.resize(jobs.size());
-  for (std::size_t j = 0; j < jobs.size(); ++j) losses_[j] = jobs[j].loss;
-  problem_.reducer.sum(losses_.data(), jobs.size());
-  for (std::size_t j = 0; j < jobs.size(); ++j)
-    *jobs[j].error = problem_.error_from(losses_[j], problem_.all_rows);
+void Evaluator::report_losses(const std::vector<Job>& jobs) {
+  if (!jobs[0].total) return;  // all want one, or none does
+  for (const Job& job : jobs) *job.total = job.loss;
 }
 
 // The counts are whole numbers, so their order doesn't matter.
@@ -156,7 +152,7 @@ void Evaluator::run_keeping_best(std::vector<Job>& jobs, const Word* const* refe
   free.resize(free.size() - std::min<std::size_t>(taken, free.size()));
   for (const Workspace& workspace : workspaces_) free.push_back(workspace.spare);
   if (sides) add_up_sides(sides);
-  report_errors(jobs);
+  report_losses(jobs);
 }
 
 void Evaluator::run(std::vector<Job>& jobs, const Word* const* references, double weight) {
@@ -183,7 +179,7 @@ void Evaluator::run(std::vector<Job>& jobs, const Word* const* references, doubl
     jobs[j].loss = 0;
     for (std::size_t b = 0; b < train_blocks_; ++b) jobs[j].loss += losses_[b * jobs.size() + j];
   }
-  report_errors(jobs);
+  report_losses(jobs);
 }
 
 }  // namespace semgp::detail

@@ -17,8 +17,8 @@ class Evaluator {
   struct Job {
     const Program* program;
     Word* out;
-    double* error = nullptr;
-    double loss = 0;  // scratch: threads that wrote the errors would share cache lines
+    double* total = nullptr;  // gets the loss on this rank's rows
+    double loss = 0;          // scratch: threads that wrote the totals would share cache lines
   };
 
   Evaluator(const Problem& problem, const Workers& workers, bool with_eval_rows);
@@ -62,7 +62,7 @@ class Evaluator {
   // Returns the block's loss, if the job wants an error.
   double run_block(std::size_t thread, std::size_t b, const Job& job,
                    const Word* const* references);
-  void report_errors(const std::vector<Job>& jobs);
+  void report_losses(const std::vector<Job>& jobs);
   void add_up_sides(double* sides);
 
   const Problem& problem_;

@@ -5,7 +5,6 @@
 
 #include "evolution/checkpoint.hpp"
 #include "evolution/watch.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace semgp::detail {
@@ -19,6 +18,7 @@ class Run {
         problem_(problem),
         generations_(generations),
         control_(control),
+        file_(control.checkpoint, problem.reducer),
         watch_(control),
         workers_(control.threads, [this] { watch_.abandon_if_overdue(); }) {}
 
@@ -30,6 +30,7 @@ class Run {
         ++state_.generation;
       }
     } catch (const StopFit&) {
+      require(!problem_.reducer.shared(), "StopFit cannot stop several ranks: return true");
       whole = false;
       watch_.armed = false;
       if (state_.history.empty()) method_->report(state_.history);
@@ -44,15 +45,19 @@ class Run {
  private:
   // Makes generation 0 or resumes. Like after_generation, it returns whether to stop.
   bool begin(const MethodFactory& make_method) {
-    SavedRun saved(control_);
+    SavedRun saved(control_, file_);
     if (saved || control_.keep_state || !control_.checkpoint.empty()) {
       fingerprint_ = problem_.fingerprint();
     }
     if (saved) {
       state_ = saved.open(description_, fingerprint_, generations_, problem_);
     } else {
-      state_.seed = control_.seed ? *control_.seed : std::random_device{}();
+      state_.seed = control_.seed
+                        ? *control_.seed
+                        : static_cast<std::uint64_t>(problem_.reducer.max(std::random_device{}()));
     }
+    problem_.reducer.agree(saved ? state_.generation + 1 : 0,
+                           "the generation that they resume from");
     method_ = make_method({problem_, workers_, state_.seed, generations_});
     watch_.armed = !saved;
     method_->prepare();
@@ -71,8 +76,16 @@ class Run {
   bool after_generation() {
     method_->report(state_.history);
     // The first checkpoint comes at once, so that a path that cannot be written fails early.
-    if (!control_.checkpoint.empty() && watch_.seconds() >= next_checkpoint_) write_checkpoint();
-    return (control_.callback && control_.callback(progress())) || watch_.should_stop();
+    const Reducer& reducer = problem_.reducer;
+    if (!control_.checkpoint.empty() && reducer.sum(watch_.seconds() >= next_checkpoint_) > 0)
+      write_checkpoint();
+    const bool stop = (control_.callback && control_.callback(progress())) || watch_.should_stop();
+    double votes[] = {1.0 * stop, 1.0 * watch_.interrupted()};
+    reducer.sum(votes, 2);
+    const bool interrupted = votes[1] > 0 || reducer.follower_interrupted();
+    if (interrupted && !watch_.interrupted() && control_.warn)
+      control_.warn("the fit stopped because another rank was interrupted");
+    return votes[0] > 0 || interrupted;
   }
 
   Progress progress() {
@@ -80,7 +93,7 @@ class Run {
     now.generation = state_.generation;
     now.generations = generations_;
     now.train_error = state_.history.at("train_error").back();
-    if (problem_.eval.count > 0) now.eval_error = state_.history.at("eval_error").back();
+    if (problem_.has_eval_rows()) now.eval_error = state_.history.at("eval_error").back();
     now.seconds = watch_.seconds();
     now.population = [this] { return method_->share_population(); };
     now.size = method_->best_size();
@@ -95,11 +108,11 @@ class Run {
   void write_checkpoint() {
     if (control_.checkpoint.empty() || checkpointed_ == state_.generation) return;
     try {
-      write_file(control_.checkpoint, save());
+      file_.write([this] { return save(); });
       checkpointed_ = state_.generation;
       checkpoint_failed_ = false;
     } catch (const std::exception& error) {
-      if (!checkpointed_) throw;
+      if (!checkpointed_ || problem_.reducer.ended()) throw;
       if (!std::exchange(checkpoint_failed_, true) && control_.warn) {
         control_.warn(
             text(error.what(), "; the checkpoint still holds generation ", *checkpointed_));
@@ -118,7 +131,7 @@ class Run {
     const Buffer scores = scores_on(problem_.train);
     outcome.semantics.assign(scores.data(), scores.data() + problem_.rows);
     state_.history.at("train_error").back() = problem_.train_error(scores.data());
-    if (problem_.eval.count == 0) return;
+    if (!problem_.has_eval_rows()) return;
     state_.history["eval_error"].resize(state_.generation + 1);
     state_.history["eval_error"].back() = problem_.eval_error(scores_on(problem_.eval).data());
   }
@@ -161,6 +174,7 @@ class Run {
   Problem& problem_;
   const std::size_t generations_;
   const Control& control_;
+  const CheckpointFile file_;
   Watch watch_;
   const Workers workers_;
   std::unique_ptr<Method> method_;

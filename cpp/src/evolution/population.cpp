@@ -133,6 +133,12 @@ void Population::make_in_waves() {
   }
 }
 
+// Once for a whole generation, since ranks may make it in different waves.
+void Population::turn_into_errors(std::vector<double>& losses) const {
+  problem_.reducer.sum_each(losses);
+  for (double& loss : losses) loss = problem_.error_from(loss, problem_.all_rows);
+}
+
 void Population::advance() {
   arena_.reclaim(vectors_.data());
   retire_unselected();
@@ -147,17 +153,21 @@ void Population::advance() {
   } else {
     make_in_waves();
   }
+  turn_into_errors(errors_);
   genealogy_.take_recipes(schedule_);
 }
 
 void Population::transform(const Slots& chosen, const std::vector<Program>& recipes) {
   arena_.reclaim(vectors_.data());
   jobs_.clear();
+  std::vector<double> losses(chosen.size());
   for (std::size_t k = 0; k < chosen.size(); ++k) {
     genealogy_.replace(chosen[k], recipes[k]);
-    jobs_.push_back({&recipes[k], vectors_[chosen[k]], &errors_[chosen[k]]});
+    jobs_.push_back({&recipes[k], vectors_[chosen[k]], &losses[k]});
   }
   evaluator_.run(jobs_, vectors_.data());
+  turn_into_errors(losses);
+  for (std::size_t k = 0; k < chosen.size(); ++k) errors_[chosen[k]] = losses[k];
 }
 
 std::vector<double> Population::evaluate(const Program& recipe) {

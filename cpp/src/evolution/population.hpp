@@ -75,6 +75,7 @@ class Population {
   double storing_threshold();
   void make_keeping_best(SideCounts* sides);
   void make_in_waves();
+  void turn_into_errors(std::vector<double>& losses) const;
   void release(Word*& vector);
 
   const Problem& problem_;

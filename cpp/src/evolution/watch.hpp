@@ -23,11 +23,12 @@ class Watch {
     }
     return interrupted_at_ || (control_.max_time && now >= *control_.max_time);
   }
+  bool interrupted() const { return interrupted_at_.has_value(); }
 
   // For inside a generation. One that is cut short cannot be saved, so it gets a moment to end,
   // and when time runs out on a run that must be saved, it gets all that it needs.
   void abandon_if_overdue() {
-    if (!armed || !should_stop()) return;
+    if (!armed || !should_stop() || control_.ranks.count > 1) return;  // ranks stop together
     const bool must_save = control_.keep_state || !control_.checkpoint.empty();
     if (interrupted_at_ ? seconds() > *interrupted_at_ + kGraceSeconds : !must_save)
       throw StopFit{};

@@ -7,6 +7,7 @@
 #include "evolution/loop.hpp"
 #include "methods/idle_settings.hpp"
 #include "methods/methods.hpp"
+#include "methods/over_ranks.hpp"
 #include "semgp/detail/fields.hpp"
 #include "slim/slim.hpp"
 #include "support/text.hpp"
@@ -68,10 +69,11 @@ ProblemSettings detail::problem_settings(const Settings& settings) {
   return shape;
 }
 
-Result fit(const Settings& settings, const Data& data, const Control& control) {
+static Result fit_share(const Settings& settings, const Data& data, const Control& control,
+                        const Reducer& reducer) {
   validate(settings);
   try {
-    Problem problem(data, problem_settings(settings));
+    Problem problem(data, problem_settings(settings), reducer);
     if (control.warn) {
       for (const std::string& message : idle_settings(settings, data, control))
         control.warn(message);
@@ -84,6 +86,14 @@ Result fit(const Settings& settings, const Data& data, const Control& control) {
     throw OutOfMemory(text("not enough memory for the fit's lineage and working space, beside ",
                            megabytes, " MB of data"));
   }
+}
+
+Result fit(const Settings& settings, const Data& data, const Control& control) {
+  const auto share = [&](const Reducer& reducer) {
+    return fit_share(settings, data, control, reducer);
+  };
+  return control.ranks.count > 1 ? fit_over_ranks(settings, data, control, share)
+                                 : share(Reducer::alone());
 }
 
 }  // namespace semgp

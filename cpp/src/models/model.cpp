@@ -46,6 +46,7 @@ Model detail::make_model(ModelData data) {
   for (std::size_t j = 0; j < data.encoder.columns.size(); ++j) {
     if (!std::binary_search(used.begin(), used.end(), j)) data.encoder.columns[j].profile = {};
   }
+  data.gradient = std::make_shared<ModelData::Gradient>();
   return Model(std::make_shared<const ModelData>(std::move(data)));
 }
 

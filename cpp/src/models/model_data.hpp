@@ -25,6 +25,13 @@ struct ModelData {
   std::shared_ptr<const NeighbourTable> neighbours;
   std::size_t k = 0;
   Summary summary;
+
+  // Made when it is first wanted.
+  struct Gradient {
+    std::once_flag once;
+    std::shared_ptr<const ModelData> model;
+  };
+  std::shared_ptr<Gradient> gradient;
 };
 
 Model make_model(ModelData data);

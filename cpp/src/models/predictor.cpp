@@ -35,19 +35,32 @@ struct Predictor::State {
   const RowPlan& plan;
   Buffer memory;
   std::vector<double> scores;
+  std::unique_ptr<State> gradient;
 };
 
-Predictor::Predictor(const Model& model) {
+Predictor::Predictor(const Model& model, bool with_gradient) {
   require(model.neighbor_count() == 0, "a ", model.method(),
           " model searches its training rows, which allocates: use Model::predict_row");
   state_ = std::make_unique<State>(model);
+  if (with_gradient) state_->gradient = std::make_unique<State>(Inspect::gradient(model));
 }
-Predictor::Predictor(const Predictor& other) : Predictor(other.state_->model) {}
+Predictor::Predictor(const Predictor& other)
+    : Predictor(other.state_->model, other.state_->gradient != nullptr) {}
 Predictor::~Predictor() = default;
 
 double Predictor::predict_row(const double* row, std::ptrdiff_t stride) noexcept {
   if (!state_->score(row, stride)) return std::numeric_limits<double>::quiet_NaN();
   return prediction_of(state_->data.link, state_->scores.data(), state_->scores.size());
+}
+
+void Predictor::predict_gradient_row(const double* row, double* out,
+                                     std::ptrdiff_t stride) noexcept {
+  State* gradient = state_->gradient.get();
+  if (gradient && gradient->score(row, stride)) {
+    std::copy(gradient->scores.begin(), gradient->scores.end(), out);
+  } else {
+    std::fill_n(out, state_->model.gradient_size(), std::numeric_limits<double>::quiet_NaN());
+  }
 }
 
 void Predictor::predict_proba_row(const double* row, double* out, std::ptrdiff_t stride) noexcept {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "evolution/tallies.hpp"
+#include "operators/bound_histogram.hpp"
 #include "support/arrays.hpp"
 #include "support/random.hpp"
 
@@ -39,11 +40,20 @@ void Dispersion::find_multipliers(const Population& population) {
   const std::size_t rows = context_.problem.rows;
   multipliers_.resize(chosen_.size());
   const double cost = 10.0 * static_cast<double>(rows * chosen_.size());
+  const Problem& problem = context_.problem;
+  const BoundHistogram::Scale scale{additive_ ? 0.0 : 1.0,
+                                    additive_ && !problem.scaled() ? problem.spread : 1};
+  std::vector<BoundHistogram> histograms(problem.reducer.shared() ? chosen_.size() : 0);
   context_.workers.for_each(chosen_.size(), cost, [&](std::size_t k, std::size_t thread) {
     const auto [values, target, origin] = inequalities_of(population, chosen_[k], thread);
-    multipliers_[k] = sweeps_[thread].multiplier(values, target, sides_.counts.data(), rows, origin,
-                                                 draws_[k], additive_ ? 0 : 1);
+    const double* sides = sides_.counts.data();
+    if (!histograms.empty()) return histograms[k].count(values, target, sides, rows, origin, scale);
+    multipliers_[k] =
+        sweeps_[thread].multiplier(values, target, sides, rows, origin, draws_[k], scale.neutral);
   });
+  problem.reducer.sum_each(histograms);
+  for (std::size_t k = 0; k < histograms.size(); ++k)
+    multipliers_[k] = histograms[k].multiplier(scale, draws_[k]);
 }
 
 bool Dispersion::apply(Population& population, std::size_t generation) {

@@ -28,8 +28,7 @@ struct Step {
     double error = nursery.population.errors()[parent];
     if (!std::isfinite(error)) error = problem.spread;
     if (!in_target_units) error = problem.spread > 0 ? std::min(1.0, error / problem.spread) : 0;
-    return size * nursery.random.uniform() * error /
-           std::sqrt(static_cast<double>(problem.train.count));
+    return size * nursery.random.uniform() * error / std::sqrt(problem.all_rows);
   }
 
   double size;

@@ -8,13 +8,12 @@
 #include "inputs/rows.hpp"
 #include "support/arrays.hpp"
 #include "support/limits.hpp"
-#include "support/random.hpp"
 #include "support/text.hpp"
 
 namespace semgp::detail {
 namespace {
 
-constexpr std::size_t kSampleRows = 1024, kProfileSize = 32;
+constexpr std::size_t kProfileSize = 32;
 constexpr std::size_t kMostLevels = 100;
 constexpr double kIdentifierShare = 0.9;  // of the rows, if that many texts differ
 constexpr double kWildSpread = 3;         // times the spread without the wild cells
@@ -22,15 +21,9 @@ constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 // Some of a column's values in order, and how many more were gaps.
 struct Sample {
-  template <class Cell>
-  Sample(std::size_t rows, Cell cell) {
-    const std::size_t size = std::min(rows, kSampleRows);
-    Random random(0, 0, 0);  // one row from each stretch, so that no period in the rows shows
-    for (std::size_t k = 0; k < size; ++k) {
-      const std::size_t first = k * rows / size;
-      const double value = cell(first + random.below((k + 1) * rows / size - first));
+  Sample(const TrainingData& data, const std::function<double(std::size_t)>& cell) {
+    for (const double value : data.sample(cell))
       std::isnan(value) ? void(++gaps) : values.push_back(value);
-    }
     std::sort(values.begin(), values.end());
   }
 
@@ -86,8 +79,10 @@ void encode_numbers(const TrainingData& data, std::uint32_t j, bool clip, Encode
     high = std::max(high, cell(i));
     column.had_gaps |= std::isnan(cell(i));
   }
+  std::tie(low, high) = data.reducer.range(low, high);
+  column.had_gaps = data.reducer.sum(column.had_gaps) > 0;
   if (low > high) return;
-  const Sample sample(data.rows, cell);
+  const Sample sample(data, cell);
   column.low = low;
   column.high = high;
   column.fill = sample.values.empty() ? low : sample.values[sample.values.size() / 2];
@@ -152,7 +147,7 @@ bool encode_text(const TrainingData& data, std::uint32_t j, Encoder& encoder) {
   const auto code = [&](std::size_t i) {
     return std::isnan(cell(i)) ? kNaN : codes[static_cast<std::size_t>(cell(i))];
   };
-  column.profile = Sample(data.rows, code).profile();
+  column.profile = Sample(data, code).profile();
   return true;
 }
 
@@ -191,11 +186,11 @@ Scaling fit_scaling(const TrainingData& data, const MatrixView& cells, const Enc
   for (std::size_t j = 0; j < rows.features(); ++j) {
     rows.read(j, 0, data.rows, buffer.data());
     auto [centre, deviation] = data.moments(buffer.data());
-    const double low = values.minCoeff(), high = values.maxCoeff();
+    const auto [low, high] = data.reducer.range(values.minCoeff(), values.maxCoeff());
     // Wild cells are at most a tenth of the rows, so to decide the spread they must lie far out.
     if (scale == Scale::robust && std::max(high - centre, centre - low) > 2.5 * deviation) {
       const auto [from, to] =
-          Sample(data.rows, [&](std::size_t i) { return buffer[i]; }).usual_range(low, high);
+          Sample(data, [&](std::size_t i) { return buffer[i]; }).usual_range(low, high);
       values = values.max(from).min(to);
       const auto tame = data.moments(buffer.data());
       if (deviation > kWildSpread * tame.second) std::tie(centre, deviation) = tame;

@@ -30,6 +30,11 @@ void set_row(const NewtonStep& step, std::size_t output, std::size_t i, double p
 }
 
 double target_quantile(const TrainingData& data, double share) {
+  if (data.reducer.shared()) {  // it is only a start, so a sample will do
+    std::vector<double> some = data.sample([&](std::size_t i) { return data.target[i]; });
+    std::sort(some.begin(), some.end());
+    return some[static_cast<std::size_t>(share * static_cast<double>(some.size() - 1))];
+  }
   std::vector<std::uint32_t> order(data.rows);
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(),
@@ -180,6 +185,7 @@ struct LogLoss : OfData {
     for (const VectorView values : {data.data.target, data.data.eval_target}) {
       for (const double y : values) count = std::max(count, static_cast<std::size_t>(y) + 1);
     }
+    count = static_cast<std::size_t>(data.reducer.max(static_cast<double>(count)));
     require(count >= 2, "y has only one class");
   }
   Link link() const override { return count == 2 ? Link::logistic : Link::softmax; }

@@ -9,8 +9,8 @@
 
 namespace semgp::detail {
 
-Problem::Problem(const Data& source, const ProblemSettings& settings, Reducer sums)
-    : TrainingData(source, settings.missing, std::move(sums)),
+Problem::Problem(const Data& source, const ProblemSettings& settings, const Reducer& sums)
+    : TrainingData(source, settings.missing, sums),
       precision(settings.precision == Precision::float32 ? kernels().singles : kernels().doubles),
       objective(make_objective(settings.loss, settings.quantile, *this)),
       fitness(settings.fitness) {
@@ -64,7 +64,8 @@ void Problem::check_single_precision() const {
             high - low, ": ", remedy, ", or use double precision");
   };
   const auto [least, most] = std::minmax_element(target.data(), target.data() + rows);
-  check("y", *least, *most, "centre and rescale it");
+  const auto [lowest, highest] = reducer.range(*least, *most);
+  check("y", lowest, highest, "centre and rescale it");
   for (std::size_t j = 0; j < features(); ++j) {
     const Feature feature = encoder.feature(j);
     if (feature.form != Feature::value) continue;

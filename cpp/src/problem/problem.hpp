@@ -25,9 +25,11 @@ struct ProblemSettings {
 
 // Checked data, the encoder through which programs see it, and the objective that scores them.
 struct Problem : TrainingData {
-  Problem(const Data& source, const ProblemSettings& settings, Reducer sums = Reducer());
+  Problem(const Data& source, const ProblemSettings& settings,
+          const Reducer& sums = Reducer::alone());
 
   std::size_t features() const { return encoder.feature_count(); }
+  bool has_eval_rows() const { return all_eval_rows > 0; }  // on any rank
   bool scaled() const { return encoder.scales(); }
 
   // A resumed run goes on with the encoder that it had.

@@ -64,14 +64,15 @@ void check_contents(const Data& data, Missing missing) {
 
 }  // namespace
 
-TrainingData::TrainingData(const Data& source, Missing missing, Reducer sums)
-    : data(source), reducer(std::move(sums)), rows(source.inputs.rows) {
+TrainingData::TrainingData(const Data& source, Missing missing, const Reducer& sums)
+    : data(source), reducer(sums), rows(source.inputs.rows) {
   check_shapes(data);
   check_contents(data, missing);
 
   // A weight too small beside the largest to be told from 0 counts as 0.
   const double heaviest =
-      data.weights.size ? *std::max_element(data.weights.begin(), data.weights.end()) : 1;
+      data.weights.size ? reducer.max(*std::max_element(data.weights.begin(), data.weights.end()))
+                        : 1;
   require(heaviest > 0, "sample_weight is zero for every row");
   for (std::uint32_t row = 0; row < data.weights.size; ++row) {
     if (data.weights[row] / heaviest > 0) kept.push_back(row);
@@ -79,6 +80,7 @@ TrainingData::TrainingData(const Data& source, Missing missing, Reducer sums)
   if (kept.size() == rows) kept = {};
   if (!kept.empty()) rows = kept.size();
   all_rows = reducer.sum(static_cast<double>(rows));
+  rows_below = static_cast<std::size_t>(reducer.sum_below(static_cast<double>(rows)));
   all_eval_rows = reducer.sum(static_cast<double>(data.eval_target.size));
 
   target = Buffer::zeros(rows);
@@ -104,17 +106,32 @@ const Column& TrainingData::column(std::size_t j) const {
 
 std::pair<double, double> TrainingData::moments(const double* values) const {
   const auto weight = [w = weights()](std::size_t i) { return w ? w[i] : 1.0; };
+  const double origin = reducer.max(values[0]);
   double shift = 0, squares = 0;
-  for (std::size_t i = 0; i < rows; ++i) shift += weight(i) * (values[i] - values[0]);
-  const double centre = values[0] + reducer.sum(shift) / all_rows;
+  for (std::size_t i = 0; i < rows; ++i) shift += weight(i) * (values[i] - origin);
+  const double centre = origin + reducer.sum(shift) / all_rows;
   for (std::size_t i = 0; i < rows; ++i)
     squares += weight(i) * (values[i] - centre) * (values[i] - centre);
   return {centre, all_rows > 1 ? std::sqrt(reducer.sum(squares) / (all_rows - 1)) : 0};
 }
 
+std::vector<double> TrainingData::sample(const std::function<double(std::size_t)>& cell) const {
+  const auto all = static_cast<std::size_t>(all_rows);
+  std::vector<double> values(std::min<std::size_t>(all, 1024));
+  Random random(0, 0, 0);
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    const std::size_t first = k * all / values.size();
+    const std::size_t row =
+        first + random.below((k + 1) * all / values.size() - first) - rows_below;
+    if (row < rows) values[k] = cell(row);
+  }
+  reducer.sum_each(values);
+  return values;
+}
+
 // What release 0.1.0 could not be given adds nothing when it is absent, so its hashes still match.
 std::uint64_t TrainingData::fingerprint() const {
-  std::uint64_t hash = 0;
+  std::uint64_t hash = reducer.ranks().count - 1;
   const auto add = [&](const MatrixView& part, bool described) {
     hash = scramble(hash + part.rows + 1);
     for (std::size_t row = 0; row < part.rows; ++row) {

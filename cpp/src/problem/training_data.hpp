@@ -14,7 +14,7 @@ namespace semgp::detail {
 
 // The checked data of one fit, without its rows of weight 0. It borrows the inputs.
 struct TrainingData {
-  TrainingData(const Data& source, Missing missing, Reducer sums);
+  TrainingData(const Data& source, Missing missing, const Reducer& sums);
   TrainingData(const TrainingData&) = delete;
   TrainingData& operator=(const TrainingData&) = delete;
 
@@ -25,14 +25,17 @@ struct TrainingData {
   // The weighted mean and sample standard deviation. A constant gives itself and exactly 0.
   std::pair<double, double> moments(const double* values) const;
 
+  // cell(i) of up to 1024 rows, one from each stretch of all ranks' rows, so that no period shows.
+  std::vector<double> sample(const std::function<double(std::size_t)>& cell) const;
+
   // Tells whether a saved run was made on this data.
   std::uint64_t fingerprint() const;
 
   const Data& data;
-  const Reducer reducer;
-  std::vector<std::uint32_t> kept;  // empty if every row is
-  std::size_t rows;
-  double all_rows, all_eval_rows;           // with those of the other processes
+  const Reducer& reducer;
+  std::vector<std::uint32_t> kept;          // empty if every row is
+  std::size_t rows, rows_below;             // this rank's, and those of the ranks below it
+  double all_rows, all_eval_rows;           // on all ranks
   Buffer target, eval_target, row_weights;  // the weights' mean is 1
   bool weighted = false;
   double mean = 0, spread = 0;  // of the target

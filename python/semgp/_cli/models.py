@@ -30,6 +30,7 @@ def register(commands: Any) -> None:
         help="round the numbers of text and latex, to more digits where they need them",
     )
     add("--name", help="takes the place of semgp in the symbols of C")
+    add("--gradient", action="store_true", help="add the gradient to C")
     add("-o", "--output", metavar="FILE", help="default: standard output")
 
 
@@ -94,8 +95,8 @@ def show(arguments: Arguments) -> None:
 def export(arguments: Arguments) -> None:
     check_output(arguments.output, arguments.model)
     model = load_model(arguments.model)
-    if arguments.name and arguments.to != "c":
-        raise ValueError("--name applies to c alone")
+    if (arguments.name or arguments.gradient) and arguments.to != "c":
+        raise ValueError("--name and --gradient apply to c alone")
     if arguments.to in ("text", "latex"):
         write = _export.to_text if arguments.to == "text" else _export.to_latex
         text = write(model, arguments.digits)
@@ -106,5 +107,5 @@ def export(arguments: Arguments) -> None:
     elif arguments.to == "spreadsheet":
         text = _export.to_spreadsheet(model)
     else:
-        text = _export.to_code(model, arguments.to, arguments.name)
+        text = _export.to_code(model, arguments.to, arguments.name, arguments.gradient)
     emit(text.rstrip("\n") + "\n", arguments.output)

@@ -21,6 +21,7 @@ from .._inspect import Column, columns_of, names_of, note_of
 from .._support import Floats, PathLike
 from .docstrings import with_inherited_sections
 from .inputs import as_table, matrix_of, vector_of
+from .ranks import Ranks
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -137,6 +138,9 @@ class Estimator(BaseEstimator):
     def _target_data(self, y: ArrayLike) -> dict[str, Any]:
         return {"y": vector_of(y, "y")}
 
+    def _agree_on_target(self, data: dict[str, Any], ranks: Ranks) -> None:
+        """Numbers mean the same on every rank."""
+
     @contextmanager
     def _unchanged_on_error(self) -> Iterator[None]:
         """A fit that is refused leaves the earlier one whole."""
@@ -171,12 +175,24 @@ class ExpressionMixin(Estimator):
         """
         return _export.to_sympy(self._fitted_model())
 
-    def to_code(self, language: str, *, name: str | None = None) -> str:
+    def predict_gradient(self, X: ArrayLike) -> Floats:
+        """Return the slope of each row's prediction by each column, in the user's units.
+
+        It is 0 for text and at a gap, and for a date it is per day. Of two classes it is that of
+        the second's probability. Of more, its shape is (rows, classes, columns).
+        """
+        model, rows = self._fitted_model(), self._rows_of(X)
+        classes = [len(model.classes)] * (len(model.classes) > 2)
+        slopes = model.predict_gradient(rows, thread_count(self.n_jobs))
+        return slopes.reshape(len(rows), *classes, rows.shape[1])
+
+    def to_code(self, language: str, *, name: str | None = None, gradient: bool = False) -> str:
         """Return source in "c", "python" or "numpy" that stands alone.
 
-        In C, `name` takes the place of `semgp` in every symbol, so that several models can link.
+        In C, `name` takes the place of `semgp` in every symbol, so that several models can link,
+        and `gradient` adds `semgp_predict_gradient(x, out)`.
         """
-        return _export.to_code(self._fitted_model(), language, name)
+        return _export.to_code(self._fitted_model(), language, name, gradient)
 
     def _repr_mimebundle_(self, **arguments: Any) -> dict[str, str]:
         if self.__sklearn_is_fitted__() and self.formula_size_ <= _export.READABLE_NODES:

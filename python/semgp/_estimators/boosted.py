@@ -14,6 +14,7 @@ from .._support import Floats
 from .base import CompressionMixin
 from .evolving import EvolvingEstimator
 from .inputs import series_of
+from .ranks import Ranks
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -109,6 +110,15 @@ class BoostedGSGPClassifier(ClassifierMixin, BoostedEstimator):
         check_classification_targets(values)
         self.classes_, places = np.unique(values, return_inverse=True)
         return {"y": places, "classes": list(map(str, self.classes_))}
+
+    def _agree_on_target(self, data: dict[str, Any], ranks: Ranks) -> None:
+        own = self.classes_ if len(data["y"]) else np.empty(0)
+        self.classes_ = np.unique(
+            np.concatenate([each for each in ranks.gather(own) if len(each)] or [own])
+        )
+        data["classes"] = list(map(str, self.classes_))
+        if len(own):
+            data["y"] = np.searchsorted(self.classes_, own)[data["y"]]
 
     def _eval_target(self, y: ArrayLike) -> Floats:
         labels = series_of(y, "y")

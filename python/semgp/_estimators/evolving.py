@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 from tqdm.auto import tqdm
@@ -21,6 +22,7 @@ from .._support import Floats, PathLike
 from .base import Estimator
 from .hooks import with_adapted_hooks
 from .inputs import group_numbers, vector_of
+from .ranks import Ranks
 
 Callback = Callable[[_core.Progress], object]
 
@@ -71,6 +73,7 @@ class EvolvingEstimator(Estimator):
         checkpoint_every: float = 60.0,
         groups: ArrayLike | None = None,
         order: ArrayLike | None = None,
+        comm: Any = None,
     ) -> Self:
         """Evolve a model. After Ctrl-C the estimator holds the best model so far.
 
@@ -91,42 +94,73 @@ class EvolvingEstimator(Estimator):
         order
             A number or a date for each row. Boosted GSGP's early stopping then judges rows by what
             it learnt from earlier ones.
+        comm
+            An mpi4py communicator, for GSGP and boosted GSGP. Every rank calls `fit` with its own
+            rows, if it has any, and ends with the same model.
         """
-        if self.max_time is not None and not isinstance(self.max_time, Real):
-            raise ValueError(f"max_time must be a number of seconds, got {self.max_time!r}")
-        if callback is not None and not callable(callback):
-            raise ValueError(f"callback must be callable, got {callback!r}")
+        ranks = Ranks(comm)
         state = getattr(self, "_state", b"") if self.warm_start else b""
-        if self.warm_start and not state and self.__sklearn_is_fitted__():
-            warnings.warn("no run was kept to continue, so this fit starts afresh", stacklevel=2)
-        resuming = bool(state) or (checkpoint is not None and os.path.exists(checkpoint))
         raised: list[BaseException] = []
+
         with self._unchanged_on_error(), self._with_progress_bar(callback) as watcher:
-            settings, data = self._settings(raised), self._training_data(X, y, sample_weight)
+            with ranks.together():
+                settings, control = (
+                    self._settings(raised),
+                    self._control(callback, checkpoint, checkpoint_every),
+                )
+                _core.validate(self._method, settings)
+                saved = checkpoint is not None and os.path.exists(
+                    ranks.checkpoint_file(os.fsdecode(checkpoint))
+                )
+                seed = self._seed(bool(state) or saved)
+                if ranks.shared and not np.shape(X)[0]:
+                    data: dict[str, Any] = {"X": np.empty((0, 0)), "y": np.empty(0), "columns": []}
+                else:
+                    data = self._training_data(X, y, sample_weight)
+                    if self.warm_start and not state and self.__sklearn_is_fitted__():
+                        warnings.warn(
+                            "no run was kept to continue, so this fit starts afresh", stacklevel=2
+                        )
+                data["groups"] = None if groups is None else group_numbers(groups)
+                data["order"] = None if order is None else vector_of(order, "order")
+            if ranks.shared:
+                self._agree_on_target(data, ranks)
+                seeds = ranks.gather(seed)
+                if not isinstance(self.random_state, Integral):
+                    seed = None if None in seeds else seeds[0]
+                ranks.agree_on_columns(data)
+            with ranks.together():
+                data["eval_set"] = self._eval_data(eval_set, data)
             result = _core.fit(
                 self._method,
                 settings,
                 **data,
-                eval_set=self._eval_data(eval_set, data),
-                groups=None if groups is None else group_numbers(groups),
-                order=None if order is None else vector_of(order, "order"),
-                seed=self._seed(resuming),
-                threads=thread_count(self.n_jobs),
-                max_time=self.max_time,
+                **control,
+                seed=seed,
                 callback=watcher,
-                checkpoint=b"" if checkpoint is None else os.fsencode(checkpoint),
-                checkpoint_every=checkpoint_every,
-                keep_state=bool(self.warm_start),
                 resume=state,
+                mpi=ranks.for_engine(),
             )
         self._take(result)
-        if raised or result["raised"] is not None:
-            raise raised[0] if raised else result["raised"]
+        ranks.raise_on_all(raised[0] if raised else result["raised"])
         if state and state == self._state:
             result["warnings"].append("warm_start had nothing to add: raise generations to go on")
         for message in result["warnings"]:
             warnings.warn(message, stacklevel=2)
         return self
+
+    def _control(self, callback: Any, checkpoint: PathLike | None, every: float) -> dict[str, Any]:
+        if self.max_time is not None and not isinstance(self.max_time, Real):
+            raise ValueError(f"max_time must be a number of seconds, got {self.max_time!r}")
+        if callback is not None and not callable(callback):
+            raise ValueError(f"callback must be callable, got {callback!r}")
+        return {
+            "threads": thread_count(self.n_jobs),
+            "max_time": self.max_time,
+            "checkpoint": b"" if checkpoint is None else os.fsencode(checkpoint),
+            "checkpoint_every": float(every),
+            "keep_state": bool(self.warm_start),
+        }
 
     def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
         """`raised` is where code that the engine calls puts an exception that ends the fit."""

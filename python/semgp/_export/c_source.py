@@ -28,11 +28,12 @@ double {name}_level_code(int column, const char *level) {{
   return code;
 }}"""
 _MACHINE = """
-static void run(double t[][{size}], size_t rows) {{
-  double s[{height}][LANES];
-  const double *number = numbers;
+static void {p}run(double t[][{size}], size_t rows) {{
+  double s[{height}][{p}LANES];
+  const double *number = {p}numbers;
+  const unsigned *codes = {p}program;
   size_t at, i, top = 0;
-  for (at = 0; at < sizeof codes / sizeof *codes; ++at) {{
+  for (at = 0; at < sizeof {p}program / sizeof *codes; ++at) {{
     const unsigned long place = codes[at] / 256;
     switch (codes[at] % 256) {{
       case {constant}: for (i = 0; i < rows; ++i) s[top][i] = *number; ++top, ++number; break;
@@ -43,9 +44,9 @@ static void run(double t[][{size}], size_t rows) {{
   }}
 }}"""
 _SCORES = """
-/* Of up to LANES rows. */
-static void score(const double *x, size_t rows, double *out) {{
-  double t[LANES][{size}];
+/* Of up to {p}LANES rows. */
+static void {p}score(const double *x, size_t rows, double *out) {{
+  double t[{p}LANES][{size}];
   size_t i, k;
   for (i = 0; i < rows; ++i) {{
 {calls}
@@ -53,9 +54,15 @@ static void score(const double *x, size_t rows, double *out) {{
   for (i = 0; i < rows; ++i, x += {width}) {{
     int refused = 0;
     for (k = 0; strict[k] >= 0; ++k) refused |= x[strict[k]] != x[strict[k]];
-    for (k = 0; k < {count}; ++k) *out++ = refused ? NAN : t[i][outputs[k]];
+    for (k = 0; k < {count}; ++k) *out++ = refused ? NAN : t[i][{p}outputs[k]];
   }}
-}}
+}}"""
+
+_GRADIENT = """
+/* Writes {count} slopes: by each input, and of three classes or more, for each class. */
+void {name}_predict_gradient(const double *x, double *out) {{ gradient_score(x, 1, out); }}"""
+
+_PREDICT = """\
 
 /* `x` holds the rows one after another. */
 void {name}_predict_batch(const double *x, size_t rows, double *out) {{
@@ -125,17 +132,17 @@ def _levels(listing: Listing, name: str) -> list[str]:
     return [*lists, table, _LEVEL_CODE.format(name=name)]
 
 
-def _parts(lines: Sequence[tuple[int, str]]) -> list[str]:
+def _parts(lines: Sequence[tuple[int, str]], prefix: str) -> list[str]:
     parts: list[str] = []
     for start in range(0, max(1, len(lines)), _STATEMENTS_PER_FUNCTION):
         chunk = lines[start : start + _STATEMENTS_PER_FUNCTION]
         body = "".join(f"  t[{place}] = {text};\n" for place, text in chunk)
-        head = f"static void part{len(parts)}(const double *x, double *t)"
+        head = f"static void {prefix}part{len(parts)}(const double *x, double *t)"
         parts.append(f"\n{head} {{\n  (void)x, (void)t;\n{body}}}")
     return parts
 
 
-def _machine(listing: Listing) -> list[str]:
+def _machine(listing: Listing, prefix: str) -> list[str]:
     codes, numbers, height = listing.table()
     cases = []
     for op in listing.ops:
@@ -146,41 +153,63 @@ def _machine(listing: Listing) -> list[str]:
     operations = {"constant": CONSTANT, "reference": REFERENCE, "store": STORE}
     return [
         "\n/* A stack machine's program. A code is 256 times a place in t, plus an operation. */",
-        _array("unsigned codes", codes),
-        _array("double numbers", [*map(repr, numbers), 0], 4),
-        _MACHINE.format(size=listing.size, height=height, cases="\n".join(cases), **operations),
+        _array(f"unsigned {prefix}program", codes),
+        _array(f"double {prefix}numbers", [*map(repr, numbers), 0], 4),
+        _MACHINE.format(
+            p=prefix, size=listing.size, height=height, cases="\n".join(cases), **operations
+        ),
     ]
 
 
-def c_source(model: _core.Model, name: str) -> str:
-    listing = Listing(model, C)
-    parts = _parts(listing.features + ([] if listing.is_long else listing.statements()))
-    width = model.feature_count
+def _scorer(listing: Listing, prefix: str, most_lanes: int) -> list[str]:
+    """The function `score`, and all that it alone needs. `prefix` keeps two of them apart."""
+    parts = _parts(listing.features + ([] if listing.is_long else listing.statements()), prefix)
+    width, size = len(listing.names), listing.size
+    lanes = max(1, min(most_lanes, _STACK_DOUBLES // size)) if listing.is_long else 1
+    return [
+        f"\n#define {prefix}LANES {lanes}",
+        _array(f"int {prefix}outputs", listing.outputs),
+        *parts,
+        *(_machine(listing, prefix) if listing.is_long else ()),
+        _SCORES.format(
+            p=prefix,
+            size=size,
+            width=width,
+            count=len(listing.outputs),
+            calls="\n".join(
+                f"    {prefix}part{k}(x + i * {width}, t[i]);" for k in range(len(parts))
+            ),
+            run=f"\n  {prefix}run(t, rows);" * listing.is_long,
+        ),
+    ]
+
+
+def c_source(model: _core.Model, name: str, gradient: bool) -> str:
+    listing, width = Listing(model, C), model.feature_count
+    slopes = Listing(_core.gradient_of(model), C) if gradient else None
     shape = {"name": name, "count": len(listing.outputs), "classes": len(listing.classes)}
-    lanes = max(1, min(16, _STACK_DOUBLES // listing.size)) if listing.is_long else 1
     names = ", ".join(map(_string, listing.names))
     lines = [
         _HEAD.format(name=name),
-        f"#define LANES {lanes}\n",
         f"const char *const {name}_features[{width}] = {{{names}}};",
         _array("int strict", [*listing.strict, -1]),
-        _array("int outputs", listing.outputs),
         *_levels(listing, name),
         "",
     ]
-    for function, parameters, body in listing.functions():
+    for function, parameters, body in sorted(
+        {*listing.functions(), *(slopes.functions() if slopes else ())}
+    ):
         typed = ", ".join(f"double {parameter}" for parameter in parameters)
         lines.append(f"static double {function}({typed}) {{ return {body}; }}")
-    lines += [*parts, *(_machine(listing) if listing.is_long else ())]
+    lines += _scorer(listing, "", 16)
     if listing.classes:
         lines.append(_CLASSES.format(labels=", ".join(map(_string, listing.classes)), **shape))
-    calls = "\n".join(f"    part{k}(x + i * {width}, t[i]);" for k in range(len(parts)))
-    run, predict = "\n  run(t, rows);" * listing.is_long, _PREDICTIONS[listing.link]
-    lines.append(
-        _SCORES.format(
-            size=listing.size, width=width, calls=calls, run=run, predict=predict, **shape
-        )
-    )
+    lines.append(_PREDICT.format(width=width, predict=_PREDICTIONS[listing.link], **shape))
+    if slopes:
+        lines += [
+            *_scorer(slopes, "gradient_", 1),
+            _GRADIENT.format(name=name, count=len(slopes.outputs)),
+        ]
     if listing.classes:
         lines.append(_PROBABILITIES.format(**shape))
     return "\n".join([*lines, ""])

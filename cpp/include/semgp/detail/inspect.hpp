@@ -58,6 +58,7 @@ struct SEMGP_API Inspect {
   static const Summary& summary(const Model& model);
   static const RegisterCode& code(const Model& model);
   static SymbolicForm symbolic_form(const Model& model);
+  static Model gradient(const Model& model);  // to run and export, but not to save
   static Model with_notes(const Model& model, std::map<std::string, std::string> notes);
 };
 

@@ -1,0 +1,92 @@
+/* The C interface of semgp. A program that is linked to it runs with every later release.
+ *
+ * A function that returns an int gives a semgp_status, and on failure writes the cause to `error`,
+ * unless that is NULL. Cell (i, j) of a table x is x[i * row_stride + j * column_stride]. A cell
+ * holds a number, a text's level code, a date as days since 1970, or NAN for a gap. */
+#ifndef SEMGP_H
+#define SEMGP_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+enum semgp_status { SEMGP_OK, SEMGP_INVALID, SEMGP_FILE_ERROR, SEMGP_OUT_OF_MEMORY, SEMGP_FAILED };
+enum semgp_column_kind { SEMGP_NUMBER, SEMGP_TEXT, SEMGP_DATE };
+
+typedef struct semgp_error {
+  char message[512];
+} semgp_error;
+
+typedef struct semgp_settings semgp_settings;
+typedef struct semgp_model semgp_model;         /* any number of threads may share one */
+typedef struct semgp_predictor semgp_predictor; /* each thread needs its own */
+
+const char* semgp_version(void);
+
+/* `method` is a method's name or a preset's, as on the command line. */
+int semgp_settings_create(const char* method, semgp_settings** out, semgp_error* error);
+/* Any setting of the method, or random_state, n_jobs, max_time, checkpoint or checkpoint_every. */
+int semgp_settings_set(semgp_settings* settings, const char* name, const char* value,
+                       semgp_error* error);
+/* Optional: describes the next column. The cells of text are places in `levels`. */
+int semgp_settings_add_column(semgp_settings* settings, const char* name, int kind,
+                              const char* const* levels, size_t level_count, semgp_error* error);
+/* An all-reduce in place, by sum or by maximum, which returns 0. See semgp_mpi.h. */
+typedef int (*semgp_reduce)(double* values, size_t size, int maximum, void* context);
+int semgp_settings_set_ranks(semgp_settings* settings, size_t rank, size_t count,
+                             semgp_reduce reduce, void* context, semgp_error* error);
+void semgp_settings_free(semgp_settings* settings);
+
+/* `weights` may be NULL. */
+int semgp_fit(const semgp_settings* settings, const double* x, size_t rows, size_t columns,
+              ptrdiff_t row_stride, ptrdiff_t column_stride, const double* y, const double* weights,
+              semgp_model** out, semgp_error* error);
+
+int semgp_model_load(const char* path, semgp_model** out, semgp_error* error);
+int semgp_model_save(const semgp_model* model, const char* path, semgp_error* error);
+void semgp_model_free(semgp_model* model);
+
+/* Those of the fit that made this handle, a line each. */
+const char* semgp_model_warnings(const semgp_model* model);
+size_t semgp_model_columns(const semgp_model* model);
+size_t semgp_model_classes(const semgp_model* model); /* 0 unless it is a classifier */
+/* The numbers in a row's gradient: one for each column, and of three classes or more, for each. */
+size_t semgp_model_gradient_size(const semgp_model* model);
+int semgp_model_level_code(const semgp_model* model, size_t column, const char* level, double* out,
+                           semgp_error* error);
+int semgp_model_training_range(const semgp_model* model, size_t column, double* low, double* high,
+                               semgp_error* error);
+
+/* Each writes the results of one row after another. `threads` 0 means all that are allowed. */
+int semgp_model_predict(const semgp_model* model, const double* x, size_t rows,
+                        ptrdiff_t row_stride, ptrdiff_t column_stride, size_t threads, double* out,
+                        semgp_error* error);
+int semgp_model_predict_proba(const semgp_model* model, const double* x, size_t rows,
+                              ptrdiff_t row_stride, ptrdiff_t column_stride, size_t threads,
+                              double* out, semgp_error* error);
+int semgp_model_predict_gradient(const semgp_model* model, const double* x, size_t rows,
+                                 ptrdiff_t row_stride, ptrdiff_t column_stride, size_t threads,
+                                 double* out, semgp_error* error);
+
+/* For a solver's inner loop: one row, without allocating. A row that the model would refuse gives
+ * NAN, and so does a gradient that was not asked for here. A predictor may outlive its model. */
+int semgp_predictor_create(const semgp_model* model, int with_gradient, semgp_predictor** out,
+                           semgp_error* error);
+double semgp_predictor_row(semgp_predictor* predictor, const double* row, ptrdiff_t stride);
+void semgp_predictor_gradient(semgp_predictor* predictor, const double* row, ptrdiff_t stride,
+                              double* out);
+void semgp_predictor_free(semgp_predictor* predictor);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
+
+#endif

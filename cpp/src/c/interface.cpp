@@ -1,0 +1,245 @@
+// The C interface, over the C++ one.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <sstream>
+
+#include "semgp/semgp.h"
+#include "semgp/semgp.hpp"
+#include "support/text.hpp"
+
+using namespace semgp;
+using detail::require;
+
+struct semgp_settings {
+  Settings settings;
+  Control control = {};
+  std::vector<std::string> names = {};
+  std::vector<Column> columns = {};
+};
+
+struct semgp_model {
+  Model model;
+  std::string warnings = {};
+};
+
+struct semgp_predictor {
+  Predictor predictor;
+};
+
+namespace {
+
+template <class Action>
+int guarded(semgp_error* error, Action action) noexcept {
+  const auto report = [&](semgp_status status, const char* message) {
+    if (error) std::snprintf(error->message, sizeof error->message, "%s", message);
+    return status;
+  };
+  try {
+    action();
+    return SEMGP_OK;
+  } catch (const FileError& failure) {
+    return report(SEMGP_FILE_ERROR, failure.what());
+  } catch (const OutOfMemory& failure) {
+    return report(SEMGP_OUT_OF_MEMORY, failure.what());
+  } catch (const Error& failure) {
+    return report(SEMGP_INVALID, failure.what());
+  } catch (const std::bad_alloc&) {
+    return report(SEMGP_OUT_OF_MEMORY, "not enough memory");
+  } catch (const std::exception& failure) {
+    return report(SEMGP_FAILED, failure.what());
+  } catch (...) {
+    return report(SEMGP_FAILED, "an unknown exception");
+  }
+}
+
+template <class Value>
+Value* given(Value* pointer, const char* name) {
+  require(pointer != nullptr, name, " is NULL");
+  return pointer;
+}
+
+// The handle is NULL after a failure.
+template <class Handle, class Make>
+int create(Handle** out, semgp_error* error, Make make) noexcept {
+  return guarded(error, [&] {
+    *given(out, "out") = nullptr;
+    *out = new Handle(make());
+  });
+}
+
+template <class Number>
+Number number_in(const std::string& name, const std::string& value) {
+  std::istringstream stream(value);
+  stream.imbue(std::locale::classic());
+  Number number{};
+  require(stream >> number && stream.eof() && value.find('-') != 0, name, " cannot be '", value,
+          "'");
+  return number;
+}
+
+template <class Predict>
+int predict_with(const semgp_model* handle, MatrixView rows, double* out, semgp_error* error,
+                 Predict predict) noexcept {
+  return guarded(error, [&] {
+    rows.columns = given(handle, "model")->model.feature_count();
+    if (rows.rows > 0) predict(handle->model, rows, given(out, "out"));
+  });
+}
+
+}  // namespace
+
+const char* semgp_version() { return SEMGP_VERSION; }
+
+int semgp_settings_create(const char* method, semgp_settings** out, semgp_error* error) {
+  return create(out, error, [&] {
+    const std::string name = given(method, "method");
+    return semgp_settings{name.find('-') == name.npos ? default_settings(name) : preset(name)};
+  });
+}
+
+int semgp_settings_set(semgp_settings* settings, const char* name, const char* value,
+                       semgp_error* error) {
+  return guarded(error, [&] {
+    Control& control = given(settings, "settings")->control;
+    const std::string key = given(name, "name"), text = given(value, "value");
+    if (key == "random_state") {
+      control.seed = number_in<std::uint64_t>(key, text);
+    } else if (key == "n_jobs") {
+      control.threads = number_in<std::size_t>(key, text);
+    } else if (key == "max_time") {
+      control.max_time = number_in<double>(key, text);
+    } else if (key == "checkpoint_every") {
+      control.checkpoint_every = number_in<double>(key, text);
+    } else if (key == "checkpoint") {
+      control.checkpoint = text;
+    } else {
+      set(settings->settings, key, text);
+    }
+  });
+}
+
+int semgp_settings_add_column(semgp_settings* settings, const char* name, int kind,
+                              const char* const* levels, size_t level_count, semgp_error* error) {
+  return guarded(error, [&] {
+    require(kind >= SEMGP_NUMBER && kind <= SEMGP_DATE, "there is no kind of column ", kind);
+    Column column{static_cast<ColumnKind>(kind)};
+    for (size_t k = 0; k < level_count; ++k)
+      column.levels.emplace_back(given(given(levels, "levels")[k], "a level"));
+    given(settings, "settings")->names.emplace_back(given(name, "name"));
+    settings->columns.push_back(std::move(column));
+  });
+}
+
+int semgp_settings_set_ranks(semgp_settings* settings, size_t rank, size_t count,
+                             semgp_reduce reduce, void* context, semgp_error* error) {
+  return guarded(error, [&] {
+    require(reduce != nullptr, "reduce is NULL");
+    given(settings, "settings")->control.ranks = {
+        rank, count, [=](double* values, size_t size, Reduction how) {
+          require(reduce(values, size, how == Reduction::max, context) == 0,
+                  "the reduction failed");
+        }};
+  });
+}
+
+void semgp_settings_free(semgp_settings* settings) { delete settings; }
+
+int semgp_fit(const semgp_settings* settings, const double* x, size_t rows, size_t columns,
+              ptrdiff_t row_stride, ptrdiff_t column_stride, const double* y, const double* weights,
+              semgp_model** out, semgp_error* error) {
+  return create(out, error, [&] {
+    Control control = given(settings, "settings")->control;
+    std::string warnings;
+    control.warn = [&](const std::string& message) { warnings += message + '\n'; };
+    Data data{
+        {x, rows, columns, row_stride, column_stride}, {y, rows}, {weights, weights ? rows : 0}};
+    data.feature_names = settings->names;
+    data.columns = settings->columns;
+    const Model model = fit(settings->settings, data, control).model;
+    return semgp_model{model, warnings};
+  });
+}
+
+int semgp_model_load(const char* path, semgp_model** out, semgp_error* error) {
+  return create(out, error, [&] { return semgp_model{Model::load(given(path, "path"))}; });
+}
+
+int semgp_model_save(const semgp_model* model, const char* path, semgp_error* error) {
+  return guarded(error, [&] { given(model, "model")->model.save(given(path, "path")); });
+}
+
+void semgp_model_free(semgp_model* model) { delete model; }
+
+const char* semgp_model_warnings(const semgp_model* model) {
+  return model ? model->warnings.c_str() : "";
+}
+size_t semgp_model_columns(const semgp_model* model) {
+  return model ? model->model.feature_count() : 0;
+}
+size_t semgp_model_classes(const semgp_model* model) {
+  return model ? model->model.classes().size() : 0;
+}
+size_t semgp_model_gradient_size(const semgp_model* model) {
+  return model ? model->model.gradient_size() : 0;
+}
+
+int semgp_model_level_code(const semgp_model* model, size_t column, const char* level, double* out,
+                           semgp_error* error) {
+  return guarded(error, [&] {
+    *given(out, "out") = given(model, "model")->model.level_code(column, given(level, "level"));
+  });
+}
+
+int semgp_model_training_range(const semgp_model* model, size_t column, double* low, double* high,
+                               semgp_error* error) {
+  return guarded(error, [&] {
+    std::tie(*given(low, "low"), *given(high, "high")) =
+        given(model, "model")->model.training_range(column);
+  });
+}
+
+int semgp_model_predict(const semgp_model* model, const double* x, size_t rows,
+                        ptrdiff_t row_stride, ptrdiff_t column_stride, size_t threads, double* out,
+                        semgp_error* error) {
+  return predict_with(
+      model, {x, rows, 0, row_stride, column_stride}, out, error,
+      [=](const Model& m, const MatrixView& view, double* to) { m.predict(view, to, threads); });
+}
+
+int semgp_model_predict_proba(const semgp_model* model, const double* x, size_t rows,
+                              ptrdiff_t row_stride, ptrdiff_t column_stride, size_t threads,
+                              double* out, semgp_error* error) {
+  return predict_with(model, {x, rows, 0, row_stride, column_stride}, out, error,
+                      [=](const Model& m, const MatrixView& view, double* to) {
+                        const std::vector<double> chances = m.predict_proba(view, threads);
+                        std::copy(chances.begin(), chances.end(), to);
+                      });
+}
+
+int semgp_model_predict_gradient(const semgp_model* model, const double* x, size_t rows,
+                                 ptrdiff_t row_stride, ptrdiff_t column_stride, size_t threads,
+                                 double* out, semgp_error* error) {
+  return predict_with(model, {x, rows, 0, row_stride, column_stride}, out, error,
+                      [=](const Model& m, const MatrixView& view, double* to) {
+                        m.predict_gradient(view, to, threads);
+                      });
+}
+
+int semgp_predictor_create(const semgp_model* model, int with_gradient, semgp_predictor** out,
+                           semgp_error* error) {
+  return create(out, error, [&] {
+    return semgp_predictor{Predictor(given(model, "model")->model, with_gradient)};
+  });
+}
+
+double semgp_predictor_row(semgp_predictor* predictor, const double* row, ptrdiff_t stride) {
+  return predictor && row ? predictor->predictor.predict_row(row, stride) : NAN;
+}
+
+void semgp_predictor_gradient(semgp_predictor* predictor, const double* row, ptrdiff_t stride,
+                              double* out) {
+  if (predictor && row && out) predictor->predictor.predict_gradient_row(row, out, stride);
+}
+
+void semgp_predictor_free(semgp_predictor* predictor) { delete predictor; }
