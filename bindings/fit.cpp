@@ -84,7 +84,7 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
                  std::optional<double> max_time, const py::object& callback, std::string checkpoint,
                  double checkpoint_every, bool keep_state, const py::bytes& resume,
                  const std::optional<py::tuple>& mpi) {
-  const Settings settings = settings_from(method, values);
+  const AnySettings settings = settings_from(method, values);
   Data data{view_of(inputs), view_of(target)};
   if (weights) data.weights = view_of(*weights);
   if (eval_set) {
@@ -110,7 +110,7 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
   if (mpi) control.ranks = ranks_of(*mpi);
   Watchers watchers;
   watchers.attach(control, callback);
-  Result result = unlocked([&] { return fit(settings, data, control); });
+  Result result = unlocked([&] { return detail::fit_any(settings, data, control); });
   return dictionary_of(std::move(result), watchers);
 }
 

@@ -67,7 +67,7 @@ std::optional<Hook> hook_in(const py::dict& values, const char* key, bool has_na
 
 }  // namespace
 
-void set_hooks(Settings& settings, const py::dict& values) {
+void set_hooks(AnySettings& settings, const py::dict& values) {
   auto* breeding = detail::part_of<BreedingSettings>(settings);
   if (!breeding) return;
   auto* gsgp = detail::part_of<GsgpSettings>(settings);

@@ -88,12 +88,12 @@ py::object written(const std::vector<Value>& values) {
 }
 
 // Two settings take a function in place of a name.
-bool is_hook(const Settings& settings, const std::string& name, const py::handle& value) {
+bool is_hook(const AnySettings& settings, const std::string& name, const py::handle& value) {
   return (name == "selection" || name == "init") && PyCallable_Check(value.ptr()) &&
          detail::part_of<BreedingSettings>(settings);
 }
 
-py::dict dictionary_of(const Settings& settings) {
+py::dict dictionary_of(const AnySettings& settings) {
   py::dict values;
   detail::for_each_setting(settings,
                            [&](auto setting) { values[setting.name] = written(setting.value); });
@@ -102,8 +102,8 @@ py::dict dictionary_of(const Settings& settings) {
 
 }  // namespace
 
-Settings settings_from(const std::string& method, const py::dict& values) {
-  Settings settings = default_settings(method);
+AnySettings settings_from(const std::string& method, const py::dict& values) {
+  AnySettings settings = detail::any_defaults(method);
   detail::for_each_setting(settings, [&](auto setting) {
     try {
       if (values.contains(setting.name) && !is_hook(settings, setting.name, values[setting.name]))
@@ -119,13 +119,13 @@ Settings settings_from(const std::string& method, const py::dict& values) {
 
 void bind_settings(py::module_& module) {
   module.def("defaults",
-             [](const std::string& method) { return dictionary_of(default_settings(method)); });
+             [](const std::string& method) { return dictionary_of(detail::any_defaults(method)); });
   module.def("validate", [](const std::string& method, const py::dict& values) {
-    validate(settings_from(method, values));
+    detail::validate_any(settings_from(method, values));
   });
   module.def("preset_names", preset_names);
   module.def("preset", [](const std::string& name) {
-    const Settings settings = preset(name);
+    const AnySettings settings = detail::widened(preset(name));
     return py::make_tuple(detail::method_names()[settings.index()], dictionary_of(settings));
   });
 }

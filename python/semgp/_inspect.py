@@ -78,6 +78,11 @@ def labels_of(model: _core.Model) -> Any:
     return np.array(values, dtype)
 
 
+def verdict_on(law: _core.Model) -> str:
+    exact = note_of(law, "exact")
+    return f"the formula is {'exact to the precision of the data' if exact else 'only a fit'}"
+
+
 def error_name(settings: dict[str, Any]) -> str:
     """What a fit's history measures."""
     names = {"squared_error": "RMSE", "absolute_error": "MAE", "huber": "MAE"}

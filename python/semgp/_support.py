@@ -3,6 +3,7 @@
 import functools
 import importlib
 import os
+import warnings
 import zlib
 from typing import Any
 
@@ -55,6 +56,15 @@ def latex_text(text: str) -> str:
 def inert(text: str) -> str:
     """For a cell of a CSV file. A spreadsheet would run some text as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def warn_of_undefined(predictions: Floats) -> Floats:
+    """For a law, which has no guards. At a pole it has no value either."""
+    if not (undefined := ~np.isfinite(predictions)).any():
+        return predictions
+    rows = f"{undefined.sum()} of {len(predictions)} rows"
+    warnings.warn(f"{rows} lie outside the formula's domain, and get NaN", stacklevel=3)
+    return np.where(undefined, np.nan, predictions)
 
 
 def rmse(actual: Floats, predicted: Floats) -> float:

@@ -4,6 +4,7 @@ import argparse
 
 import baseline
 import hooks
+import laws
 import native
 import peers
 import ranks
@@ -33,6 +34,7 @@ SECTIONS = {
     "reading": usage.reading,
     "report": usage.grid_report,
     "tables": real_tables.compare,
+    "laws": laws.compare,
     "scaling": scale.scaling,
     "memory": scale.memory,
     "predict": scale.predict,
@@ -46,6 +48,7 @@ if __name__ == "__main__":
     add("--baseline", metavar="COMMAND", help="a GSGP program to race: see docs/performance.md")
     add("--native", metavar="PROGRAM", help="the build's semgp_benchmark")
     add("--pairs", type=int, default=9, help="paired runs behind each median (default: 9)")
+    add("--laws", metavar="FILE", help="a table like laws.csv, in its place")
     add("--plot", metavar="FILE", help="where to draw the scaling plots")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):

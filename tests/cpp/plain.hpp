@@ -41,6 +41,10 @@ inline double plain_primitive(semgp::detail::Op op, const Operands& x) {
       case Op::sqrt: return std::sqrt(std::abs(a));
       case Op::abs: return std::abs(a);
       case Op::square: return a * a;
+      case Op::power: return std::pow(a, b);
+      case Op::logarithm: return std::log(a);
+      case Op::arcsine: return std::asin(a);
+      case Op::exponential: return std::exp(a);
       default: throw std::logic_error("a primitive has no plain form");
     }
     // clang-format on

@@ -67,6 +67,10 @@ TEST(kernels_are_within_four_roundings_of_the_c_library) {
     };
     run_kernel(k, op, draw, [&](const Operands& x, double value) {
       const double exact = plain_primitive(op, x);
+      // The unguarded ones leave their domains, and the range of the precision.
+      if (std::isnan(exact)) return CHECK(std::isnan(value));
+      if (std::abs(exact) > (single ? 3.5e38 : 1e308)) return CHECK(std::abs(value) > 1e38);
+      if (single && std::abs(exact) < 1e-37) return CHECK(std::abs(value) < 1e-37);
       const double allowed = (op == Op::gate_slope ? 8 : 4) * rounding *
                              size_of(op, x, exact, single);  // it is a cube
       CHECK(noting(std::abs(value - exact) <= allowed,
@@ -101,6 +105,8 @@ TEST(derivatives_agree_with_finite_differences) {
       for (int point = 0; point < 50; ++point) {
         Operands x;
         for (double& value : x) value = random.sign() * random.uniform(0.1, 3);
+        if (row.op == Op::power || row.op == Op::logarithm) x[0] = std::abs(x[0]);
+        if (row.op == Op::arcsine) x[0] /= 3.3;
         const double variables[] = {
             x[0], x[1], x[2], x[3], x[row.arity % kMaxArity], plain_primitive(row.op, x)};
         const double derivative = plain_value(derivative_of(row.op, argument), variables);

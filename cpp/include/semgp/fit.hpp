@@ -74,7 +74,7 @@ struct Result {
   std::vector<double> mutation_changes = {};  ///< a row for each mutation
   std::size_t evolved_rows = 0;               ///< the count of those columns
 
-  std::vector<FrontPoint> front = {};  ///< SLIM only, smallest first
+  std::vector<FrontPoint> front = {};  ///< of SLIM or the law search, smallest first
   std::string state = {};  ///< empty unless asked for, or if the last generation was cut short
 };
 

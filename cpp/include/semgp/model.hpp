@@ -48,7 +48,7 @@ class SEMGP_API Model {
   std::vector<double> predict_gradient(const MatrixView& rows, std::size_t threads = 0) const;
   std::size_t gradient_size() const;  ///< the numbers for one row
 
-  const std::string& method() const;    ///< gsgp, rvm, gp, slim, boosted or knn
+  const std::string& method() const;    ///< gsgp, rvm, gp, slim, boosted, knn or law
   const std::string& settings() const;  ///< those of the fit, as a JSON object
   std::size_t feature_count() const;
   const std::vector<std::string>& feature_names() const;  ///< empty if the fit had none

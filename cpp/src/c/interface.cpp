@@ -12,7 +12,7 @@ using namespace semgp;
 using detail::require;
 
 struct semgp_settings {
-  Settings settings;
+  detail::AnySettings settings;
   Control control = {};
   std::vector<std::string> names = {};
   std::vector<Column> columns = {};
@@ -94,7 +94,8 @@ const char* semgp_version() { return SEMGP_VERSION; }
 int semgp_settings_create(const char* method, semgp_settings** out, semgp_error* error) {
   return create(out, error, [&] {
     const std::string name = given(method, "method");
-    return semgp_settings{name.find('-') == name.npos ? default_settings(name) : preset(name)};
+    return semgp_settings{name.find('-') == name.npos ? detail::any_defaults(name)
+                                                      : detail::widened(preset(name))};
   });
 }
 
@@ -114,7 +115,7 @@ int semgp_settings_set(semgp_settings* settings, const char* name, const char* v
     } else if (key == "checkpoint") {
       control.checkpoint = text;
     } else {
-      set(settings->settings, key, text);
+      detail::set_any(settings->settings, key, text);
     }
   });
 }
@@ -156,7 +157,7 @@ int semgp_fit(const semgp_settings* settings, const double* x, size_t rows, size
         {x, rows, columns, row_stride, column_stride}, {y, rows}, {weights, weights ? rows : 0}};
     data.feature_names = settings->names;
     data.columns = settings->columns;
-    const Model model = fit(settings->settings, data, control).model;
+    const Model model = detail::fit_any(settings->settings, data, control).model;
     return semgp_model{model, warnings};
   });
 }

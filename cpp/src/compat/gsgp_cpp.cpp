@@ -104,7 +104,7 @@ std::string one_per_line(const std::vector<double>& values) {
 Model replayed_model(Replay replay, std::size_t features) {
   ModelData model;
   model.method = "gsgp";
-  model.settings = Description(preset("gsgp-cpp")).json();
+  model.settings = Description(widened(preset("gsgp-cpp"))).json();
   model.encoder.width = features;
   model.expression = std::make_shared<Expression>(std::move(replay.graph));
   return make_model(std::move(model));

@@ -35,7 +35,7 @@ std::string to_json(const std::optional<Value>& value) {
 
 }  // namespace
 
-Description::Description(const Settings& settings) : method(method_names()[settings.index()]) {
+Description::Description(const AnySettings& settings) : method(method_names()[settings.index()]) {
   for_each_setting(settings,
                    [this](auto setting) { values[setting.name] = to_json(setting.value); });
   if (const auto* gsgp = std::get_if<GsgpSettings>(&settings); gsgp && gsgp->custom_operator) {
@@ -49,7 +49,7 @@ Description::Description(const Settings& settings) : method(method_names()[setti
   }
 }
 
-Description Description::of_defaults() const { return Description(default_settings(method)); }
+Description Description::of_defaults() const { return Description(any_defaults(method)); }
 
 std::string Description::json() const {
   std::string members;
@@ -61,11 +61,16 @@ std::string Description::json() const {
 
 }  // namespace semgp::detail
 
+semgp::detail::AnySettings semgp::detail::any_defaults(const std::string& method) {
+  return method == "law" ? LawSettings() : widened(default_settings(method));
+}
+
 semgp::Settings semgp::default_settings(const std::string& method) {
   const Settings all[] = {GsgpSettings{}, RvmSettings{},     GpSettings{},
                           SlimSettings{}, BoostedSettings{}, KnnSettings{}};
   for (const Settings& settings : all) {
     if (detail::method_names()[settings.index()] == method) return settings;
   }
+  detail::require(method != "law", "the law search's settings are a LawSettings");
   detail::fail("there is no method '", method, "'");
 }

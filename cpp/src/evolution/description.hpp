@@ -4,13 +4,13 @@
 #include <map>
 #include <string>
 
-#include "semgp/settings.hpp"
+#include "semgp/law.hpp"
 
 namespace semgp::detail {
 
 // Settings as text: the method's name, and each setting's value in JSON.
 struct Description {
-  explicit Description(const Settings& settings);
+  explicit Description(const AnySettings& settings);
 
   Description of_defaults() const;
   std::string json() const;

@@ -128,5 +128,26 @@ inline Pack sinusoid(Pack a) {
 inline Pack sin_of(Pack a) { return sinusoid<0>(a); }
 inline Pack cos_of(Pack a) { return sinusoid<1>(a); }
 
+// A law has few nodes, and must be right over the whole range of doubles: the C library serves.
+template <class Function>
+inline Pack by_lane(Pack a, Pack b, Function function) {
+  for (std::size_t lane = 0; lane < kWidth; ++lane)
+    a[lane] = static_cast<Real>(function(a[lane], b[lane]));
+  return a;
+}
+
+inline Pack power_of(Pack a, Pack b) {
+  return by_lane(a, b, [](double x, double y) { return y == -1 ? 1 / x : __builtin_pow(x, y); });
+}
+inline Pack logarithm_of(Pack a) {
+  return a > 0 ? log_of(a) : a == 0 ? -splat(kInfinity) : splat(__builtin_nan(""));
+}
+inline Pack arcsine_of(Pack a) {
+  return by_lane(a, a, [](double x, double) { return __builtin_asin(x); });
+}
+inline Pack exponential_of(Pack a) {
+  return by_lane(a, a, [](double x, double) { return __builtin_exp(x); });
+}
+
 }  // namespace
 }  // namespace semgp::detail

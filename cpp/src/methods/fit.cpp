@@ -5,6 +5,7 @@
 
 #include "boosting/boosted.hpp"
 #include "evolution/loop.hpp"
+#include "laws/search.hpp"
 #include "methods/idle_settings.hpp"
 #include "methods/methods.hpp"
 #include "methods/over_ranks.hpp"
@@ -31,6 +32,8 @@ ProblemSettings shape_of(const SlimSettings& s) {
 ProblemSettings shape_of(const BoostedSettings& s) {
   return {Scale::clipped, s.missing, s.loss, s.quantile};
 }
+ProblemSettings shape_of(const LawSettings& s) { return {Scale::none, s.missing}; }
+
 ProblemSettings shape_of(const KnnSettings& s) {
   return {s.scale ? Scale::robust : Scale::none, s.missing};
 }
@@ -62,16 +65,16 @@ Result fit_with(const S& settings, Problem& problem, const Control& control) {
 
 }  // namespace
 
-ProblemSettings detail::problem_settings(const Settings& settings) {
+ProblemSettings detail::problem_settings(const AnySettings& settings) {
   ProblemSettings shape = std::visit([](const auto& chosen) { return shape_of(chosen); }, settings);
   if (const auto* breeding = part_of<BreedingSettings>(settings))
     shape.fitness = breeding->hooks.fitness;
   return shape;
 }
 
-static Result fit_share(const Settings& settings, const Data& data, const Control& control,
+static Result fit_share(const AnySettings& settings, const Data& data, const Control& control,
                         const Reducer& reducer) {
-  validate(settings);
+  validate_any(settings);
   try {
     Problem problem(data, problem_settings(settings), reducer);
     if (control.warn) {
@@ -89,6 +92,15 @@ static Result fit_share(const Settings& settings, const Data& data, const Contro
 }
 
 Result fit(const Settings& settings, const Data& data, const Control& control) {
+  return fit_any(widened(settings), data, control);
+}
+
+bool is_exact(const Model& model) {
+  const auto& notes = Inspect::summary(model).notes;
+  return notes.count("exact") && notes.at("exact") == "true";
+}
+
+Result detail::fit_any(const AnySettings& settings, const Data& data, const Control& control) {
   const auto share = [&](const Reducer& reducer) {
     return fit_share(settings, data, control, reducer);
   };

@@ -11,7 +11,7 @@ namespace {
 
 class Findings {
  public:
-  Findings(const Settings& settings, const Settings& defaults)
+  Findings(const AnySettings& settings, const AnySettings& defaults)
       : given_(settings), defaults_(defaults) {}
 
   void idle(bool condition, const char* when, std::initializer_list<const char*> names) {
@@ -81,10 +81,11 @@ void find(const BoostedSettings& s, const Data& data, Findings& found) {
 }
 
 void find(const KnnSettings&, const Data&, Findings&) {}
+void find(const LawSettings&, const Data&, Findings&) {}
 
 }  // namespace
 
-std::vector<std::string> idle_settings(const Settings& settings, const Data& data,
+std::vector<std::string> idle_settings(const AnySettings& settings, const Data& data,
                                        const Control& control) {
   std::vector<std::string> messages = std::visit(
       [&](const auto& chosen) {

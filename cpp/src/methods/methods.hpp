@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "evolution/method.hpp"
-#include "semgp/settings.hpp"
+#include "semgp/law.hpp"
 
 namespace semgp::detail {
 
@@ -13,6 +13,6 @@ std::unique_ptr<Method> make_method(const RvmSettings& settings, const Context& 
 std::unique_ptr<Method> make_method(const GpSettings& settings, const Context& context);
 
 // What of the settings shapes the problem.
-ProblemSettings problem_settings(const Settings& settings);
+ProblemSettings problem_settings(const AnySettings& settings);
 
 }  // namespace semgp::detail

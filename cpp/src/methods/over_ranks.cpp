@@ -11,7 +11,7 @@ namespace {
 
 constexpr Format kMessage{"SEMGPMSG", "message", 1};  // between ranks alone
 
-void refuse_what_needs_all_rows(const Settings& settings, const Data& data) {
+void refuse_what_needs_all_rows(const AnySettings& settings, const Data& data) {
   const Description description(settings);
   require(description.method == "gsgp" || description.method == "boosted",
           "only GSGP and boosted GSGP fit over several ranks");
@@ -23,7 +23,7 @@ void refuse_what_needs_all_rows(const Settings& settings, const Data& data) {
           "groups and order cannot be used over several ranks");
 }
 
-void agree_on_the_fit(const Settings& settings, const Data& data, const Control& control,
+void agree_on_the_fit(const AnySettings& settings, const Data& data, const Control& control,
                       const Reducer& reducer) {
   Writer columns(kMessage);
   columns.integer(data.inputs.columns);
@@ -68,7 +68,7 @@ Result followed_result(const Data& data, const Control& control, const Reducer& 
 
 }  // namespace
 
-Result fit_over_ranks(const Settings& settings, const Data& data, const Control& control,
+Result fit_over_ranks(const AnySettings& settings, const Data& data, const Control& control,
                       const std::function<Result(const Reducer&)>& fit_share) {
   require(control.ranks.reduce && control.ranks.rank < control.ranks.count,
           "ranks needs a reduce function, and a rank below the count");

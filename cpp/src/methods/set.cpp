@@ -64,7 +64,8 @@ bool read(const Words& words, std::optional<Value>& out) {
 
 }  // namespace
 
-void set(Settings& settings, std::string_view name, std::string_view value) {
+template <class Variant>
+static void set_in(Variant& settings, std::string_view name, std::string_view value) {
   bool known = false;
   for_each_setting(settings, [&](auto setting) {
     if (setting.name != name) return;
@@ -74,6 +75,13 @@ void set(Settings& settings, std::string_view name, std::string_view value) {
     known = true;
   });
   require(known, method_names()[settings.index()], " has no setting '", name, "'");
+}
+
+void set(Settings& settings, std::string_view name, std::string_view value) {
+  set_in(settings, name, value);
+}
+void detail::set_any(AnySettings& settings, std::string_view name, std::string_view value) {
+  set_in(settings, name, value);
 }
 
 }  // namespace semgp

@@ -85,10 +85,13 @@ void check(const BoostedSettings& s) {
 }
 
 void check(const KnnSettings&) {}
+void check(const LawSettings&) {}
 
 }  // namespace
 
-void validate(const Settings& settings) {
+void validate(const Settings& settings) { validate_any(widened(settings)); }
+
+void detail::validate_any(const AnySettings& settings) {
   for_each_setting(settings, [](auto s) { check_limits(s.name, s.value, s.low, s.high); });
   std::visit([](const auto& chosen) { check(chosen); }, settings);
 }

@@ -143,6 +143,7 @@ class Builder {
         break;
     }
     if (node.name == "sqrt") return call("power", {in[0], exact(0.5)});
+    if (node.name == "pow") return call("power", {in[0], in[1]});
     if (node.name != "where") return make(node.name, Head::other, in, node.count);
     return call("cases", {call("case", {in[1], in[0]}), call("case", {in[2], call("true", {})})});
   }

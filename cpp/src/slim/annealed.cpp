@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evolution/front.hpp"
 #include "models/symbolic.hpp"
 #include "slim/block_sum.hpp"
-#include "slim/front.hpp"
 #include "slim/slim.hpp"
 
 namespace semgp::detail {

@@ -8,9 +8,9 @@
 #include <tuple>
 
 #include "evolution/breeder.hpp"
+#include "evolution/front.hpp"
 #include "models/symbolic.hpp"
 #include "operators/operators.hpp"
-#include "slim/front.hpp"
 #include "slim/slim.hpp"
 #include "support/text.hpp"
 

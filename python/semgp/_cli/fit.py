@@ -12,7 +12,7 @@ import pandas as pd
 from .. import _core
 from .._estimators import BY_METHOD, BoostedGSGPClassifier
 from .._factory import preset
-from .._inspect import Kind, error_name, with_note
+from .._inspect import Kind, error_name, verdict_on, with_note
 from .._tables import Problem, problem_of, read_table
 from .common import Arguments, add_command, check_output, expendable_output, note, warn_idle
 from .cross_validation import cross_validate
@@ -24,7 +24,7 @@ _SHORTHANDS = {
     "threads": ("n_jobs", int, "default: all allowed CPUs"),
     "generations": ("generations", int, None),
     "max_time": ("max_time", float, "stop after this many seconds"),
-    "max_nodes": ("max_nodes", int, "the size of a slim formula"),
+    "max_nodes": ("max_nodes", int, "the size of a formula of slim or law"),
     "loss": ("loss", str, "squared_error, absolute_error, huber, quantile, poisson or gamma"),
     "quantile": ("quantile", float, "the one that the quantile loss estimates"),
 }
@@ -192,6 +192,8 @@ def run(arguments: Arguments) -> int:
         measure = error_name(json.loads(model._model.settings))
         error, count = model.history_["train_error"][-1], model.n_generations_
         print(f"{model._method}: training {measure} {error:.6g} after {count} generations")
+    if model._method == "law":
+        print(verdict_on(model._model))
     note(f"fitted in {time.perf_counter() - start:.2f} s")
     if stopped_by:
         note(

@@ -7,11 +7,11 @@ from typing import Any
 
 from .. import _core, _export
 from .._config import thread_count
-from .._inspect import error_name, names_of
+from .._inspect import error_name, names_of, verdict_on
 from .common import Arguments, add_command, check_output, emit, load_model, note
 
 _MAIN_INPUTS = 5
-_ESTIMATORS = {"boosted": "BoostedGSGP"}  # the others are their methods in capitals
+_ESTIMATORS = {"boosted": "BoostedGSGP", "law": "Law"}  # the others are their methods in capitals
 
 
 def register(commands: Any) -> None:
@@ -79,6 +79,8 @@ def show(arguments: Arguments) -> None:
     if unused := [name for j, name in enumerate(names) if j not in used]:
         print(f"unused: {', '.join(map(repr, unused))}")
     _show_fit(model)
+    if model.method == "law":
+        print(verdict_on(model))
     if model.neighbor_count:
         print(f"size: {len(model.training_rows):,} training rows, k = {model.neighbor_count}")
     else:

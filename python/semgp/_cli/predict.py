@@ -16,7 +16,7 @@ from .._columns.matrix import Matrix, rows_for
 from .._columns.numbers import is_number
 from .._config import thread_count
 from .._inspect import Kind, columns_of, names_of, note_of
-from .._support import Floats, inert
+from .._support import Floats, inert, warn_of_undefined
 from .._tables import Table, read_table
 from .common import Arguments, add_command, check_output, emit, expendable_output, load_model, note
 from .table_flags import add_table_flags, read_options
@@ -102,7 +102,8 @@ def predict(arguments: Arguments) -> None:
     if len(table.empty_rows):
         note(f"{table.source}: row {table.empty_rows[0]} is empty, and such rows get an empty line")
 
-    predictions, labels = model.predict(rows, threads).tolist(), list(map(_cell, model.classes))
+    found, labels = model.predict(rows, threads), list(map(_cell, model.classes))
+    predictions = (warn_of_undefined(found) if model.method == "law" else found).tolist()
     head = ["prediction"]
     columns: list[Any] = [[labels[int(p)] if labels else repr(p) for p in predictions]]
     if arguments.proba:

@@ -15,6 +15,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "sum": np.add,
     "product": np.multiply,
     "equality": np.equal,
+    "asin": np.arcsin,
     "min": np.minimum,
     "max": np.maximum,
     "true": lambda: True,

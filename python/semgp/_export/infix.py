@@ -140,15 +140,22 @@ C = Language(
 )
 PYTHON = Language(
     {"where": "({1} if {0} else {2})", "exp": "math.exp(min({0}, 700.0))", "abs": "abs({0})"}
-    | {"min": "min({0}, {1})", "max": "max({0}, {1})"},
+    | {"min": "min({0}, {1})", "max": "max({0}, {1})", "pow": "or_nan(math.pow, {0}, {1})"}
+    | {name: f"or_nan(math.{name}, {{0}})" for name in ("log", "asin")},
     "math.{name}({arguments})",
 )
 NUMPY = Language(
-    {"min": "np.minimum({0}, {1})", "max": "np.maximum({0}, {1})", "/": "np.divide({0}, {1})"},
+    {"min": "np.minimum({0}, {1})", "max": "np.maximum({0}, {1})", "/": "np.divide({0}, {1})"}
+    | {"pow": "np.power({0}, {1})", "asin": "np.arcsin({0})"},
     "np.{name}({arguments})",
 )
 SPREADSHEET = Language(
-    {"where": "IF({0},{1},{2})", "exp": "EXP(MIN({0},700))", "log": "LN({0})"},
+    {
+        "where": "IF({0},{1},{2})",
+        "exp": "EXP(MIN({0},700))",
+        "log": "LN({0})",
+        "pow": "POWER({0},{1})",
+    },
     "{NAME}({arguments})",
     space="",
     powers=True,

@@ -59,6 +59,13 @@ def run(t):
 """
 _BY_ROW = """
 
+def or_nan(function, *arguments):
+    try:
+        return function(*arguments)
+    except (ValueError, OverflowError):
+        return math.nan
+
+
 def scores_of_row(row):
     cells = list(row)
     if len(cells) != len(FEATURES):

@@ -6,8 +6,10 @@ engine counts, and a guard sees the zeros that the model saw.
 
 import builtins
 import keyword
+import math
 import warnings
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 from .. import _core
@@ -50,6 +52,18 @@ def legend_of(model: _core.Model) -> list[str]:
     return lines
 
 
+def _ratio_near(value: float) -> Fraction:
+    return Fraction(value).limit_denominator(64)
+
+
+def _with_exact_numbers(node: Node) -> Node:
+    """A law's exponents and simple coefficients are meant exactly."""
+    simple = node.value == math.pi or (
+        abs(node.value) <= 64 and float(_ratio_near(node.value)) == node.value
+    )
+    return node._replace(head="exact") if node.head == "number" and simple else node
+
+
 class _Builder:
     def __init__(self, model: _core.Model, names: Sequence[str], nodes: list[Node]) -> None:
         self.sympy = require("sympy", "export")
@@ -81,7 +95,9 @@ class _Builder:
             case "number":  # SymPy prints as many digits as the precision, and 15 can lose bits
                 return sympy.Float(repr(self.numbers.get(place, node.value)), 17)
             case "exact":
-                return sympy.Rational(node.value)
+                return (
+                    sympy.pi if node.value == math.pi else sympy.Rational(_ratio_near(node.value))
+                )
             case "column":
                 return sympy.Symbol(self.names[int(node.value)])
             case "feature":
@@ -100,7 +116,10 @@ class _Builder:
 def to_sympy(model: _core.Model, names: list[str] | None = None, digits: int | None = None) -> Any:
     require_flat(model, _MAX_NODES)
     listed, roots = _core.symbolic_of(model)
-    builder = _Builder(model, names or names_of(model), list(map(Node._make, listed)))
+    nodes = list(map(Node._make, listed))
+    if model.method == "law":
+        nodes = list(map(_with_exact_numbers, nodes))
+    builder = _Builder(model, names or names_of(model), nodes)
     if max(builder.nodes[root].depth for root in roots) > _MAX_DEPTH:
         raise too_large(model, f"it is nested more than {_MAX_DEPTH} deep")
     if digits:

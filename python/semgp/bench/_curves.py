@@ -18,8 +18,8 @@ class Series(NamedTuple):
 SERIES = [
     Series("train_error", "generation", "training error"),
     Series("eval_error", "generation", "test error"),
-    Series("size", "probed_generation", "nodes of the best tree (power of 10)", True),
-    Series("diversity", "probed_generation", "semantic diversity (power of 10)", True),
+    Series("size", "probed_generation", "log10 of the best tree's nodes", True),
+    Series("diversity", "probed_generation", "log10 of the semantic diversity", True),
 ]
 
 
@@ -55,16 +55,18 @@ def _error_limits(medians: list[Any]) -> tuple[float, float] | None:
 
 def draw_curves(ax: Any, methods: Methods, series: Series) -> None:
     """Medians, in a band between the quartiles. A triangle marks one that ends above the scale."""
-    medians = {}
+    medians, ends = {}, []
+    shade = {"alpha": min(0.2, 0.5 / len(methods)), "linewidth": 0}
     for index, runs in enumerate(methods.values()):
         if curves := arrays_with(runs, series.name):
             steps, (lower, medians[index], upper) = _quartiles(curves, series)
             ax.plot(steps, medians[index], linewidth=1.2, **style_of(index))
-            ax.fill_between(steps, lower, upper, color=f"C{index}", alpha=0.12, linewidth=0)
+            ax.fill_between(steps, lower, upper, color=f"C{index}", **shade)
+            ends += [lower[-1:], upper[-1:]]
         elif series.name == "eval_error":
             medians[index] = np.array([runs["test_rmse"].median()])
             ax.axhline(medians[index][0], color=f"C{index}", linewidth=1, linestyle="--")
-    if not series.logarithmic and (limits := _error_limits(list(medians.values()))):
+    if not series.logarithmic and (limits := _error_limits([*medians.values(), *ends])):
         ax.set_ylim(limits)
         above = [index for index, values in medians.items() if not values[-1] <= limits[1]]
         for place, index in enumerate(above):

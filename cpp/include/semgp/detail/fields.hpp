@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "semgp/settings.hpp"
+#include "semgp/law.hpp"
 
 namespace semgp::detail {
 
@@ -30,6 +30,9 @@ inline Names names_of(StepMode) {
 inline Names names_of(Loss) {
   return {"squared_error", "absolute_error", "huber", "quantile", "poisson", "gamma", "log_loss"};
 }
+inline Names names_of(LawFunction) {
+  return {"exp", "sin", "cos", "log", "tanh", "asin", "add", "sub", "mul", "div", "sqrt", "square"};
+}
 inline Names names_of(Function) {
   return {
 #define SEMGP_FUNCTION(code, op, name, ...) #name,
@@ -42,8 +45,8 @@ constexpr bool kIsVariant = false;
 template <class... Alternatives>
 constexpr bool kIsVariant<std::variant<Alternatives...>> = true;
 
-// In the order of the alternatives of Settings.
-inline Names method_names() { return {"gsgp", "rvm", "gp", "slim", "boosted", "knn"}; }
+// In the order of the alternatives of AnySettings.
+inline Names method_names() { return {"gsgp", "rvm", "gp", "slim", "boosted", "knn", "law"}; }
 
 // The settings as one of their bases, or null if their method has no such base.
 template <class Base, class S>

@@ -51,6 +51,11 @@ SEMGP_FUNCTION(22, log, log, 1, "where(a == 0, 0, log(abs(a)))", "inverse(a)")
 SEMGP_FUNCTION(23, sqrt, sqrt, 1, "sqrt(abs(a))", "0.5 * sign(a) * inverse(y)")
 SEMGP_FUNCTION(24, abs, abs, 1, "abs(a)", "sign(a)")
 SEMGP_FUNCTION(25, square, square, 1, "a**2", "2 * a")
+// Without guards, for laws.
+SEMGP_PRIMITIVE(26, power, 2, "pow(a, b)", "b * power(a, b - 1), y * log(a)")
+SEMGP_PRIMITIVE(27, logarithm, 1, "log(a)", "power(a, -1)")
+SEMGP_PRIMITIVE(28, arcsine, 1, "asin(a)", "power(1 - a * a, -0.5)")
+SEMGP_PRIMITIVE(29, exponential, 1, "exp(a)", "y")
 // clang-format on
 
 #undef SEMGP_SPECIAL

@@ -1,4 +1,4 @@
-#include "slim/front.hpp"
+#include "evolution/front.hpp"
 
 #include <cmath>
 #include <iterator>

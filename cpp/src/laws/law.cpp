@@ -1,0 +1,148 @@
+#include "laws/law.hpp"
+
+#include <algorithm>
+
+namespace semgp::detail::laws {
+namespace {
+
+constexpr std::size_t kDeepest = 3, kMostTerms = 16;
+constexpr double kLargestExponent = 8;
+
+// No function lies inside another, but for exp(u log v), which is v ^ u.
+bool well_formed(const Sum& sum, const Grammar& grammar, Shape within, std::size_t depth) {
+  if (sum.empty() || sum.size() > kMostTerms || depth > kDeepest) return false;
+  for (const Term& term : sum) {
+    if (!(std::abs(term.coefficient) < 1e150)) return false;
+    for (const auto& [input, exponent] : term.powers) {
+      if (!(std::abs(exponent.value) <= kLargestExponent) ||
+          (grammar.negative[input] && !exponent.is_whole()))
+        return false;
+    }
+    for (const Factor& factor : term.factors) {
+      const bool plain = factor.shape == Shape::identity;
+      const bool may_nest =
+          within == Shape::identity || (within == Shape::exp && factor.shape == Shape::log);
+      if (!(std::abs(factor.power.value) <= kLargestExponent) ||
+          !(plain || (may_nest && grammar.allows(factor.shape))) ||
+          !well_formed(factor.sum, grammar, plain ? within : factor.shape, depth + 1))
+        return false;
+    }
+  }
+  return true;
+}
+
+Sum read_sum(Reader& reader, std::size_t inputs, std::size_t depth) {
+  reader.expect(depth <= kDeepest, "a law is nested too deep");
+  Sum sum(reader.index(kMostTerms + 1));
+  for (Term& term : sum) {
+    term.coefficient = reader.finite();
+    for (std::size_t count = reader.count(9); count > 0; --count) {
+      const auto input = static_cast<std::uint32_t>(reader.index(inputs));
+      term.raise(input, reader.finite());
+    }
+    for (std::size_t count = reader.index(kMostTerms); count > 0; --count) {
+      term.factors.push_back({static_cast<Shape>(reader.index(kShapes)),
+                              read_sum(reader, inputs, depth + 1),
+                              {reader.finite()}});
+    }
+  }
+  return sum;
+}
+
+}  // namespace
+
+double Term::exponent_of(std::uint32_t input) const {
+  for (const Power& power : powers) {
+    if (power.input == input) return power.exponent.value;
+  }
+  return 0;
+}
+
+Exponent& Term::raise(std::uint32_t input, double by) {
+  auto place =
+      std::find_if(powers.begin(), powers.end(), [=](const Power& p) { return p.input >= input; });
+  if (place == powers.end() || place->input != input) place = powers.insert(place, {input, {0}});
+  place->exponent.value += by;
+  return place->exponent;
+}
+
+void Term::multiply(const Term& other, double power) {
+  coefficient *= std::pow(other.coefficient, power);
+  for (const Power& each : other.powers) raise(each.input, each.exponent.value * power);
+  for (const Factor& factor : other.factors) factors.emplace_back(factor).power.value *= power;
+}
+
+bool Grammar::allows(const Sum& law) const { return well_formed(law, *this, Shape::identity, 0); }
+
+double cost_of(Exponent exponent) {
+  const double size = std::abs(exponent.value);
+  return size == 0             ? 0
+         : size == 1           ? 1
+         : size == 2           ? 1.3
+         : exponent.is_whole() ? 2
+         : exponent.on_grid()  ? 2.2
+                               : 3.5;
+}
+
+double cost_of(const Sum& law) {
+  double cost = 0;
+  for_each_term(law, [&](const Term& term, const Sum&) {
+    cost += 1.5;
+    for (const Power& power : term.powers) cost += cost_of(power.exponent);
+    for (const Factor& factor : term.factors)
+      cost += cost_of(factor.power) + (factor.shape == Shape::identity ? 0
+                                       : factor.shape < Shape::log     ? 1
+                                                                       : 1.5);
+  });
+  return cost;
+}
+
+unsigned shapes_in(const Sum& law) {
+  unsigned shapes = 0;
+  for_each_term(law, [&](const Term& term, const Sum&) {
+    for (const Factor& factor : term.factors) shapes |= 1u << static_cast<unsigned>(factor.shape);
+  });
+  return shapes & ~1u;
+}
+
+std::size_t real_exponents_in(const Sum& law) {
+  std::size_t count = 0;
+  for_each_term(law, [&](const Term& term, const Sum&) {
+    for (const Power& power : term.powers) count += !power.exponent.on_grid();
+    for (const Factor& factor : term.factors) count += !factor.power.on_grid();
+  });
+  return count;
+}
+
+std::size_t constants_in(const Sum& law) {
+  std::size_t count = real_exponents_in(law);
+  for_each_term(law, [&](const Term& term, const Sum&) {
+    ++count;
+    for (const Factor& factor : term.factors) count -= factor.shape == Shape::identity;
+  });
+  return count;
+}
+
+void write_law(Writer& writer, const Sum& law) {
+  writer.integer(law.size());
+  for (const Term& term : law) {
+    writer.number(term.coefficient);
+    writer.integer(term.powers.size());
+    for (const Power& power : term.powers)
+      writer.integer(power.input), writer.number(power.exponent.value);
+    writer.integer(term.factors.size());
+    for (const Factor& factor : term.factors) {
+      writer.integer(static_cast<std::uint64_t>(factor.shape));
+      write_law(writer, factor.sum);
+      writer.number(factor.power.value);
+    }
+  }
+}
+
+Sum read_law(Reader& reader, const Grammar& grammar) {
+  Sum law = read_sum(reader, grammar.negative.size(), 0);
+  reader.expect(grammar.allows(law), "a law is malformed");
+  return law;
+}
+
+}  // namespace semgp::detail::laws

@@ -1,0 +1,87 @@
+// What the law search works on: nested sums of power products.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "support/bytes.hpp"
+
+namespace semgp::detail::laws {
+
+enum class Shape : std::uint8_t { identity, exp, sin, cos, log, tanh, asin };
+constexpr std::size_t kShapes = 7;
+
+struct Term;
+using Sum = std::vector<Term>;  // a law is one too
+
+// An exponent or a power ends as a multiple of one half, unless the data insists. One that is off
+// that grid, or is `free`, is fitted with the coefficients.
+struct Exponent {
+  double value;
+  bool free = false;
+
+  bool is_whole() const { return value == std::round(value); }
+  bool on_grid() const { return 2 * value == std::round(2 * value); }
+  bool moves() const { return free || !on_grid(); }
+};
+
+struct Power {
+  std::uint32_t input;
+  Exponent exponent;
+};
+
+// shape(sum) ^ power
+struct Factor {
+  Shape shape;
+  Sum sum;
+  Exponent power = {1};
+};
+
+// The coefficient, times powers of inputs in their order, times the factors.
+struct Term {
+  double coefficient = 1;
+  std::vector<Power> powers = {};
+  std::vector<Factor> factors = {};
+  bool pinned = false;  // its coefficient is a simple number
+
+  bool is_constant() const { return powers.empty() && factors.empty(); }
+  double exponent_of(std::uint32_t input) const;
+  Exponent& raise(std::uint32_t input, double by);
+  void multiply(const Term& other, double power = 1);
+};
+
+inline Term term_of(Factor factor) { return {1, {}, {std::move(factor)}}; }
+inline Term input_term(std::uint32_t input, double coefficient = 1) {
+  return {coefficient, {{input, {1}}}};
+}
+
+// Calls visit(term, its sum), each before those inside it.
+template <class AnySum, class Visit>
+void for_each_term(AnySum& sum, Visit&& visit) {
+  for (auto& term : sum) {
+    visit(term, sum);
+    for (auto& factor : term.factors) for_each_term(factor.sum, visit);
+  }
+}
+
+// What the search may build.
+struct Grammar {
+  bool allows(Shape shape) const { return shapes >> static_cast<unsigned>(shape) & 1; }
+  bool allows(const Sum& law) const;
+
+  unsigned shapes;             // a bit for each
+  std::vector<bool> negative;  // whether each input ever is
+};
+
+double cost_of(Exponent exponent);
+// How much there is to read, in units of about one node.
+double cost_of(const Sum& law);
+unsigned shapes_in(const Sum& law);
+std::size_t real_exponents_in(const Sum& law);
+std::size_t constants_in(const Sum& law);  // that are fitted
+
+void write_law(Writer& writer, const Sum& law);
+Sum read_law(Reader& reader, const Grammar& grammar);
+
+}  // namespace semgp::detail::laws

@@ -1,0 +1,244 @@
+#include "laws/moves.hpp"
+
+#include <algorithm>
+
+#include "laws/tidy.hpp"
+#include "support/arrays.hpp"
+
+namespace semgp::detail::laws {
+namespace {
+
+// After one of its changes, `term_` may be gone.
+class Move {
+ public:
+  Move(Sum& law, Fitter& fitter, Atoms& atoms, Random& random)
+      : law_(law),
+        fitter_(fitter),
+        atoms_(atoms),
+        random_(random),
+        place_(fitter.places[random.below(fitter.places.size())]),
+        term_(*place_.term),
+        sum_(*place_.sum) {}
+
+  bool is_outer() const { return &sum_ == &law_; }
+
+  void add_term() {
+    const auto [atom, step] = screened(place_.by_sum);
+    Term added = atom->term;
+    double size = 0;
+    for (const Term& term : sum_) size = std::max(size, atoms_.size_of(term));
+    const double most = is_outer() ? HUGE_VAL : 0.5 * size / values_of(*atom).abs().maxCoeff();
+    added.coefficient = std::clamp(step, -most, most);
+    sum_.push_back(added);
+  }
+
+  // To first order, each of these multiplies the term by 1 + step g.
+  void change_with_atom() {
+    constexpr double kPowers[] = {1, 1, -1, -1, -1, 0.5, -0.5, -0.5, 2, -2};
+    const auto [atom, step] = screened(place_.by_log);
+    Term g = atom->term;
+    const double kind = random_.uniform();
+    if (kind < 0.1 || (atom->is_exponent && !g.factors.empty() && kind < 0.6)) {
+      g.coefficient = step;
+      term_.factors.push_back({Shape::exp, {g}});
+    } else if (kind < 0.5) {
+      const double power = one_of(kPowers);
+      g.coefficient = random_.chance(0.3) ? std::copysign(1, step / power) : step / power;
+      const double lowest = (g.coefficient * values_of(*atom)).minCoeff();
+      if (power < 1 && lowest <= -1) g.coefficient *= -0.8 / lowest;
+      term_.factors.push_back({Shape::identity, {Term{}, g}, {power}});
+    } else if (kind < 0.65 || g.factors.empty()) {
+      g.coefficient = step;
+      g.multiply(term_);
+      sum_.push_back(g);
+    } else {
+      keeping_size([&] { term_.multiply(g, random_.coin() ? 1 : one_of(kPowers)); });
+    }
+  }
+
+  void remove() {
+    if (!term_.factors.empty() && (sum_.size() == 1 || random_.coin())) {
+      keeping_size([&] {
+        term_.factors.erase(term_.factors.begin() + random_.below(term_.factors.size()));
+      });
+    } else if (sum_.size() > 1) {
+      sum_.erase(sum_.begin() + (&term_ - sum_.data()));
+    }
+  }
+
+  void change_exponent() {
+    const bool drops = !term_.powers.empty() && random_.coin();
+    const std::uint32_t input = drops ? one_of(term_.powers).input : atoms_.any_input();
+    keeping_size([&] { term_.raise(input, drops ? -term_.exponent_of(input) : random_.sign()); });
+  }
+
+  void change_factor() {
+    constexpr double kPowers[] = {1, -1, 2, -2, 0.5, -0.5, 1.5, -1.5, 3};
+    if (term_.factors.empty()) return;
+    Factor& factor = one_of(term_.factors);
+    const double kind = random_.uniform(), power = one_of(kPowers),
+                 ratio = factor.power.value / power;
+    keeping_size([&] {
+      if (factor.shape == Shape::exp && kind < 0.4) {
+        factor = {Shape::identity, {term_of(factor), Term{random_.sign()}}, {random_.sign()}};
+      } else if (factor.shape != Shape::identity && kind < 0.6) {
+        factor.shape = static_cast<Shape>(1 + random_.below(kShapes - 1));
+      } else if (factor.shape != Shape::identity && kind < 0.75) {
+        const double rate = random_.coin() ? 2 : 0.5;
+        for (Term& term : factor.sum) term.coefficient *= rate;
+      } else if (factor.shape != Shape::identity && kind < 0.85) {
+        as_power(factor, power);
+      } else {
+        for (std::size_t k = 0; factor.shape == Shape::identity && k < factor.sum.size(); ++k) {
+          Term& term = factor.sum[k];
+          if (kind < 0.4 && k > 0) term.coefficient *= ratio;  // to first order, the same
+          if (kind > 0.7) raise_size(term, ratio);
+        }
+        factor.power = {power};
+      }
+    });
+  }
+
+  // x becomes x + z or x - z.
+  void widen_input() {
+    if (term_.powers.empty()) return;
+    const std::uint32_t input = one_of(term_.powers).input, other = atoms_.any_input();
+    const Term second = other == input ? Term{random_.sign()} : input_term(other, random_.sign());
+    std::vector<Term*> terms;
+    const bool everywhere = random_.coin();
+    for_each_term(law_, [&](Term& term, Sum&) {
+      if (everywhere || &term == &term_) terms.push_back(&term);
+    });
+    std::for_each(terms.rbegin(), terms.rend(), [&](Term* term) {
+      const double exponent = term->exponent_of(input);
+      if (exponent == 0) return;
+      term->raise(input, -exponent);
+      term->factors.push_back({Shape::identity, {input_term(input), second}, {exponent}});
+    });
+  }
+
+  // Multiplies a sum out or, failing that, gathers the term's own under a power.
+  void regroup() {
+    for (auto factor = term_.factors.begin(); factor != term_.factors.end(); ++factor) {
+      const double power = factor->power.value;
+      if (factor->shape != Shape::identity || (power != 1 && power != 2) || random_.chance(0.2))
+        continue;
+      Sum parts = expanded(factor->sum, power);
+      term_.factors.erase(factor);
+      for (Term& part : parts) part.multiply(term_);
+      term_.coefficient = 0;
+      sum_.insert(sum_.end(), parts.begin(), parts.end());
+      return;
+    }
+    constexpr double kPowers[] = {1, 1, 1, 0.5, 0.5, 2, -1};
+    Factor gathered{Shape::identity, sum_, {one_of(kPowers)}};
+    for (Term& term : gathered.sum) raise_size(term, 1 / gathered.power.value);
+    sum_ = {term_of(gathered)};
+  }
+
+  void add_function() {
+    constexpr Shape kChoices[] = {Shape::tanh, Shape::asin, Shape::sin,
+                                  Shape::log,  Shape::exp,  Shape::exp};
+    const Shape shape = one_of(kChoices);
+    const bool moves_inside = !term_.powers.empty() && random_.coin();
+    Term u = moves_inside ? Term{1, term_.powers} : atoms_.monomial(4, false);
+    if (shape != Shape::log)
+      u.coefficient = (shape == Shape::asin ? 0.8 : random_.coin() ? 1 : 3) / atoms_.size_of(u);
+    Factor factor{shape, {u}};
+    if (shape == Shape::exp) {
+      factor.sum[0].coefficient *= random_.sign();
+      factor = {Shape::identity, {term_of(factor), Term{-1}}, {moves_inside ? 1 : random_.sign()}};
+    }
+    keeping_size([&] {
+      if (moves_inside) term_.powers.clear();
+      term_.factors.push_back(factor);
+    });
+  }
+
+  void borrow(const Sum& donor) {
+    std::vector<const Term*> terms;
+    for_each_term(donor, [&](const Term& term, const Sum&) { terms.push_back(&term); });
+    const Term& gift = *one_of(terms);
+    if (!gift.factors.empty() && random_.chance(0.7))
+      return keeping_size([&] { term_.factors.push_back(one_of(gift.factors)); });
+    Term added = gift;
+    added.coefficient *= 0.1 * atoms_.size_of(term_) / atoms_.size_of(gift);
+    sum_.push_back(added);
+  }
+
+ private:
+  template <class Items>
+  auto one_of(Items& items) -> decltype(items[0]) {
+    return items[random_.below(std::size(items))];
+  }
+
+  Eigen::Map<const Eigen::ArrayXd> values_of(const Atom& atom) const {
+    return array_of(atom.values.data(), fitter_.sheet.length);
+  }
+
+  std::pair<const Atom*, double> screened(const double* along) {
+    Screen screen(fitter_.residual(), fitter_.sheet.length);
+    for (const double* column : fitter_.columns) screen.add(column);
+    return atoms_.best_along(screen, along);
+  }
+
+  // An inner term that changed its size would change all around it.
+  template <class Change>
+  void keeping_size(Change change) {
+    const double before = atoms_.size_of(term_);
+    change();
+    if (const double after = atoms_.size_of(term_); before > 0 && after > 0)
+      term_.coefficient *= before / after;
+  }
+
+  // |term| ^ power, with the term's sign.
+  static void raise_size(Term& term, double power) {
+    Term raised{std::copysign(1, term.coefficient)};
+    term.coefficient = std::abs(term.coefficient);
+    raised.multiply(term, power);
+    term = std::move(raised);
+  }
+
+  // exp(u) is nearly (1 + u / p) ^ p, cos(u) nearly (1 - u^2 / 2p) ^ p, and the others nearly u.
+  static void as_power(Factor& factor, double power) {
+    const bool even = factor.shape == Shape::cos;
+    if (even || factor.shape == Shape::exp) {
+      factor.sum = expanded(factor.sum, even ? 2 : 1);
+      for (Term& term : factor.sum)
+        term.coefficient *= (even ? -0.5 : 1) * factor.power.value / power;
+      factor.sum.emplace_back();
+      factor.power = {power};
+    }
+    factor.shape = Shape::identity;
+  }
+
+  Sum& law_;
+  Fitter& fitter_;
+  Atoms& atoms_;
+  Random& random_;
+  const Fitter::Place place_;
+  Term& term_;
+  Sum& sum_;
+};
+
+}  // namespace
+
+bool make_move(Sum& law, const Sum& donor, Fitter& fitter, Atoms& atoms, Random& random) {
+  if (fitter.loss(law) == HUGE_VAL) return true;
+  fitter.differentiate(law);
+  Move move(law, fitter, atoms, random);
+  double left = random.uniform();
+  const auto chance = [&](double share) { return (left -= share) < 0; };
+  if (chance(0.19)) return move.add_term(), move.is_outer();
+  if (chance(0.36)) return move.change_with_atom(), move.is_outer();
+  chance(0.08)   ? move.remove()
+  : chance(0.07) ? move.change_exponent()
+  : chance(0.08) ? move.change_factor()
+  : chance(0.06) ? move.widen_input()
+  : chance(0.04) ? move.regroup()
+  : chance(0.07) ? move.add_function()
+                 : move.borrow(donor);
+  return true;
+}
+
+}  // namespace semgp::detail::laws

@@ -1,0 +1,208 @@
+#include "laws/tidy.hpp"
+
+#include <algorithm>
+
+namespace semgp::detail::laws {
+namespace {
+
+bool near(double a, double b) { return std::abs(a - b) <= 1e-7 * std::abs(a); }
+bool same(const Sum& a, const Sum& b);
+bool same_base(const Factor& a, const Factor& b) {
+  return a.shape == b.shape && same(a.sum, b.sum);
+}
+
+// Equal but for their coefficients.
+bool alike(const Term& a, const Term& b) {
+  return std::equal(a.powers.begin(), a.powers.end(), b.powers.begin(), b.powers.end(),
+                    [](const Power& p, const Power& q) {
+                      return p.input == q.input && near(p.exponent.value, q.exponent.value);
+                    }) &&
+         std::is_permutation(a.factors.begin(), a.factors.end(), b.factors.begin(), b.factors.end(),
+                             [](const Factor& f, const Factor& g) {
+                               return f.power.value == g.power.value && same_base(f, g);
+                             });
+}
+
+bool same(const Sum& a, const Sum& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const Term& s, const Term& t) {
+    return near(s.coefficient, t.coefficient) && alike(s, t);
+  });
+}
+
+bool simpler(const Term& a, const Term& b) {
+  if (a.factors.size() != b.factors.size()) return a.factors.size() < b.factors.size();
+  return std::lexicographical_compare(a.powers.begin(), a.powers.end(), b.powers.begin(),
+                                      b.powers.end(), [](const Power& p, const Power& q) {
+                                        return std::pair(p.input, p.exponent.value) <
+                                               std::pair(q.input, q.exponent.value);
+                                      });
+}
+
+template <class Items, class Rule>
+void erase_if(Items& items, Rule rule) {
+  items.erase(std::remove_if(items.begin(), items.end(), rule), items.end());
+}
+
+void drop_zero_exponents(Term& term) {
+  erase_if(term.powers, [](const Power& power) { return power.exponent.value == 0; });
+}
+
+void scale(Sum& sum, double factor) {
+  for (Term& term : sum) term.coefficient *= factor;
+}
+
+double value_at(Shape shape, double z) {
+  const double values[] = {z,           std::exp(z),  std::sin(z), std::cos(z),
+                           std::log(z), std::tanh(z), std::asin(z)};
+  return values[static_cast<std::size_t>(shape)];
+}
+
+class Tidier {
+ public:
+  explicit Tidier(const Grammar& grammar) : grammar_(grammar) {}
+
+  void sum(Sum& terms) const {
+    Sum flat;
+    const auto add = [&](Term& term) {
+      const auto like =
+          std::find_if(flat.begin(), flat.end(), [&](const Term& t) { return alike(t, term); });
+      like == flat.end() ? flat.push_back(std::move(term))
+                         : void(like->coefficient += term.coefficient);
+    };
+    for (Term& each : terms) {
+      product(each);
+      Factor* only = each.powers.empty() && each.factors.size() == 1 ? &each.factors[0] : nullptr;
+      if (only && only->shape == Shape::identity && only->power.value == 1) {
+        scale(only->sum, each.coefficient);
+        for (Term& inner : only->sum) add(inner);
+      } else {
+        add(each);
+      }
+    }
+    erase_if(flat, [](const Term& term) { return term.coefficient == 0; });
+    if (flat.empty()) flat.push_back({0});
+    std::stable_sort(flat.begin(), flat.end(), simpler);
+    terms = std::move(flat);
+  }
+
+ private:
+  void product(Term& term) const {
+    std::vector<Factor> pending = std::move(term.factors), done;
+    term.factors.clear();
+    Sum exponent;
+    while (!pending.empty()) {
+      Factor factor = std::move(pending.back());
+      pending.pop_back();
+      const double power = factor.power.value;
+      if (power == 0) continue;
+      sum(factor.sum);
+      const Term& first = factor.sum[0];
+      if (factor.shape == Shape::exp) {
+        scale(factor.sum, power);
+        exponent.insert(exponent.end(), factor.sum.begin(), factor.sum.end());
+      } else if (factor.sum.size() == 1 && first.is_constant()) {
+        term.coefficient *= std::pow(value_at(factor.shape, first.coefficient), power);
+      } else if (factor.sum.size() == 1 && factor.shape == Shape::identity &&
+                 may_open(first, factor.power)) {
+        term.multiply(first, power);
+        std::move(term.factors.begin(), term.factors.end(), std::back_inserter(pending));
+        term.factors.clear();
+      } else {
+        normalise(factor, term);
+        const auto twin = std::find_if(done.begin(), done.end(),
+                                       [&](const Factor& f) { return same_base(f, factor); });
+        twin == done.end() ? done.push_back(std::move(factor)) : void(twin->power.value += power);
+      }
+    }
+    erase_if(done, [](const Factor& factor) { return factor.power.value == 0; });
+    term.factors.assign(std::make_move_iterator(done.rbegin()),
+                        std::make_move_iterator(done.rend()));
+    if (!exponent.empty()) add_exponential(term, std::move(exponent));
+    drop_zero_exponents(term);
+  }
+
+  void add_exponential(Term& term, Sum exponent) const {
+    sum(exponent);
+    if (exponent[0].is_constant()) {
+      term.coefficient *= std::exp(exponent[0].coefficient);
+      exponent.erase(exponent.begin());
+    }
+    if (!exponent.empty()) term.factors.push_back({Shape::exp, std::move(exponent)});
+  }
+
+  // Whether (a b) ^ p is a ^ p b ^ p.
+  bool may_open(const Term& term, Exponent power) const {
+    return power.is_whole() ||
+           (term.coefficient > 0 &&
+            std::none_of(term.powers.begin(), term.powers.end(),
+                         [&](const Power& p) { return grammar_.negative[p.input]; }));
+  }
+
+  // A sum under a power starts with 1 or -1, and the argument of an odd or even function with a
+  // positive number.
+  void normalise(Factor& factor, Term& parent) const {
+    const double power = factor.power.value;
+    if (factor.shape == Shape::identity) {
+      take_out_powers(factor, parent);
+      const double first = factor.sum[0].coefficient,
+                   size = factor.power.is_whole() ? first : std::abs(first);
+      scale(factor.sum, 1 / size);
+      factor.sum[0].coefficient = first / size;
+      parent.coefficient *= std::pow(size, power);
+    } else if (factor.shape != Shape::log && factor.sum[0].coefficient < 0 &&
+               factor.power.is_whole()) {
+      scale(factor.sum, -1);
+      if (factor.shape != Shape::cos) parent.coefficient *= std::pow(-1, power);
+    }
+  }
+
+  // Of each input, the power that leaves the lowest cost. On a tie, none stays negative inside.
+  void take_out_powers(Factor& factor, Term& parent) const {
+    Term present;
+    for (const Term& term : factor.sum) {
+      for (const Power& power : term.powers) present.raise(power.input, 0);
+    }
+    for (const Power& each : present.powers) {
+      const std::uint32_t input = each.input;
+      if (!factor.power.is_whole() && grammar_.negative[input]) continue;
+      const auto price = [&](double out) {
+        double cost = cost_of(Exponent{parent.exponent_of(input) + out * factor.power.value});
+        for (const Term& term : factor.sum)
+          cost += cost_of(Exponent{term.exponent_of(input) - out});
+        return cost + 1e-3 * out;
+      };
+      double best = 0;
+      for (const Term& term : factor.sum) {
+        if (const double out = term.exponent_of(input); price(out) < price(best)) best = out;
+      }
+      if (best == 0) continue;
+      parent.raise(input, best * factor.power.value);
+      for (Term& term : factor.sum) term.raise(input, -best), drop_zero_exponents(term);
+    }
+    std::stable_sort(factor.sum.begin(), factor.sum.end(), simpler);
+  }
+
+  const Grammar& grammar_;
+};
+
+}  // namespace
+
+bool tidy(Sum& law, const Grammar& grammar) {
+  bool finite = true;
+  for_each_term(law, [&](const Term& term, const Sum&) {
+    for (const Power& power : term.powers) finite &= std::isfinite(power.exponent.value);
+  });
+  if (finite) Tidier(grammar).sum(law);
+  return finite && grammar.allows(law);
+}
+
+Sum expanded(const Sum& sum, double power) {
+  if (power == 1) return sum;
+  Sum square;
+  for (const Term& a : sum) {
+    for (const Term& b : sum) square.emplace_back(a).multiply(b);
+  }
+  return square;
+}
+
+}  // namespace semgp::detail::laws
