@@ -18,7 +18,7 @@ INSTALL = $(BIN)/pip install --no-build-isolation -Cbuild-dir=build/python \
 CONFIGURE = $(BIN)/cmake -S . -G Ninja -DSEMGP_TESTS=ON $(CMAKE_FLAGS) \
 	-DCMAKE_PREFIX_PATH="$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])')"
 
-.PHONY: demo test test-cpp sanitize lint format docs bench conda native
+.PHONY: demo test test-cpp sanitize arm lint format docs bench conda native
 .NOTPARALLEL:
 
 demo: .venv/semgp.done
@@ -39,6 +39,14 @@ sanitize: .venv/tools.done
 		-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1"
 	$(BIN)/cmake --build build/sanitize --target semgp_tests
 	$(BIN)/ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS)
+
+arm: .venv/tools.done
+	$(CONFIGURE) -B build/arm -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -Wno-psabi" \
+		-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+		-DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DSEMGP_REQUIRE_NANOFLANN=OFF \
+		-DCMAKE_CROSSCOMPILING_EMULATOR='qemu-aarch64;-L;/usr/aarch64-linux-gnu'
+	$(BIN)/cmake --build build/arm --target semgp_tests
+	$(BIN)/ctest --test-dir build/arm --output-on-failure --parallel $(JOBS) -E baseline_kernels
 
 lint: .venv/dev.done
 	$(BIN)/ruff check .

@@ -7,14 +7,19 @@ nav:
   - First steps: index.md
   - Installing: install.md
   - Which estimator: choosing.md
-  - Methods: methods.md
+  - From a table to a model: tables.md
+  - Finding a law: laws.md
   - Command line: command-line.md
-  - C++: cpp.md
-  - Coming from GSGP-C++: gsgp-cpp.md
+  - Methods: methods.md
+  - The literature's methods: literature.md
+  - Hooks: hooks.md
   - Studies and clusters: studies.md
   - The papers, reproduced: papers.md
+  - Coming from GSGP-C++: gsgp-cpp.md
+  - C++, C and Fortran: cpp.md
+  - One fit over MPI: ranks.md
   - Performance: performance.md
-  - Adding an operator: operators.md
+  - Inside the engine: operators.md
   - File formats: formats.md
   - Limits: limits.md
   - Python API: api.md

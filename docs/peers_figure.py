@@ -16,13 +16,16 @@ def draw(runs: pd.DataFrame, reference: str) -> Figure:
     methods = logs.median().sort_values(ascending=False).index
     ratios = logs[methods].apply(np.exp)
 
-    figure, ax = plt.subplots(figsize=(8, 2.6), layout="constrained")
+    figure, ax = plt.subplots(figsize=(8, 2.9), layout="constrained")
     for method, each in ratios.items():
         ax.plot(each, [method] * len(each), "o", color="C0", alpha=0.5)
     ax.plot(ratios.median(), methods, "|", color="C3", markersize=16, mew=2, label="median")
     ax.axvline(1, color="grey", linewidth=0.8)
-    ax.set_xscale("log", base=2)
-    ax.xaxis.set_major_formatter("{x:g}")
+    ax.set_xscale("log")
+    low, high = ax.get_xlim()
+    ticks = [tick for tick in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 3, 5) if low < tick < high]
+    ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    ax.minorticks_off()
     ax.set_xlabel(f"test RMSE over that of {reference}: a dot for each data set, lower is better")
     ax.margins(y=0.1)
     ax.legend(loc="lower left")

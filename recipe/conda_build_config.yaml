@@ -7,6 +7,9 @@ c_stdlib:
 c_stdlib_version:
   - "2.28"  # [linux]
   - "11.0"  # [osx]
+c_compiler_version:
+  - 15  # [linux]
+  - 19  # [osx]
 cxx_compiler_version:
   - 15  # [linux]
   - 19  # [osx]

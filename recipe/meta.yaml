@@ -1,4 +1,4 @@
-{% set version = "0.1.0" %}
+{% set version = "0.2.0" %}
 
 package:
   name: semgp-split
@@ -30,7 +30,9 @@ outputs:
         - llvm-openmp  # [osx]
     test:
       requires:
+        - {{ compiler('c') }}
         - {{ compiler('cxx') }}
+        - pkg-config
         - {{ stdlib('c') }}
         - cmake
         - ninja
@@ -89,4 +91,4 @@ about:
   summary: Fast geometric semantic genetic programming for regression
   description: |
     A C++17 engine for geometric semantic genetic programming. semgp is the Python package, with
-    scikit-learn estimators and a command line. libsemgp is the C++ library, without Python.
+    scikit-learn estimators and a command line. libsemgp is the library for C, C++ and Fortran.

@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
 set -euxo pipefail
 semgp-gsgp --version
+"${CC}" cpp/examples/fit.c -o fit -lm -Wl,-rpath,"${PREFIX}/lib" \
+  $(PKG_CONFIG_PATH="${PREFIX}/lib/pkgconfig" pkg-config --cflags --libs semgp)
+./fit
 # A caller's flags needn't match the library's.
 native=-march=native
 [[ $(uname -m) == x86_64 ]] || native=-mcpu=native

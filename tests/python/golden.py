@@ -18,7 +18,7 @@ PRESETS = [
     *("oliveira2016-gsgp", "oliveira2016-gsgp+", "oliveira2016-gp", "vanneschi2020-gsgp-log"),
     *("vanneschi2020-gsgp-nolog", "vanneschi2020-rvm", "vanneschi2024-slim", "gsgp-cpp"),
 ]
-DEFAULTS = ["GSGP", "GP", "RVM", "SLIM", "BoostedGSGP", "KNN"]
+DEFAULTS = ["GSGP", "GP", "RVM", "SLIM", "BoostedGSGP", "KNN", "Law"]
 
 
 def sample(rows, seed):

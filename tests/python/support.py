@@ -27,13 +27,14 @@ _SMALL = {
         variant="+sig2", population_size=20, generations=20, random_state=0
     ),
     "boosted": semgp.BoostedGSGPRegressor(generations=20, random_state=0),
+    "law": semgp.LawRegressor(generations=2, random_state=0),
     "rvm": semgp.RVMRegressor(generations=20, n_neighbors=2, random_state=0),
     "rvm-offsets": semgp.RVMRegressor(
         generations=20, n_neighbors=2, form="offsets", random_state=0
     ),
     "knn": semgp.KNNRegressor(n_neighbors=2),
 }
-NAMES = list(_SMALL)
+NAMES = [name for name in _SMALL if name != "law"]  # which stops early, and has its own tests
 every_estimator = pytest.mark.parametrize("name", NAMES)
 every_evolving = pytest.mark.parametrize("name", NAMES[:-1])
 every_expression = pytest.mark.parametrize("name", NAMES[:5])

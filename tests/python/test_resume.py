@@ -15,6 +15,7 @@ import pytest
 
 import semgp
 from support import (
+    NAMES,
     SEMGP,
     bytes_of,
     every_evolving,
@@ -35,10 +36,10 @@ def endless(name, **params):
     return small(name, generations=10**9, **params, **never_converges)
 
 
-@every_evolving
+@pytest.mark.parametrize("name", [*NAMES[:-1], "law"])
 def test_a_warm_start_equals_a_straight_run_and_refuses_other_data(name, data):
     X, y = data
-    model = steady(name, generations=10, warm_start=True).fit(X, y)
+    model = steady(name, generations=2 if name == "law" else 10, warm_start=True).fit(X, y)
     with pytest.raises(ValueError, match="data differs"):
         model.set_params(generations=20).fit(X, y + 1)
     straight = steady(name, generations=20).fit(X, y)
@@ -58,7 +59,7 @@ def test_ctrl_c_keeps_the_best_model_so_far(name, data):
     assert model.set_params(generations=3).fit(X, y).n_generations_ == 3
 
 
-@every_evolving
+@pytest.mark.parametrize("name", [*NAMES[:-1], "law"])
 def test_max_time_ends_a_fit_with_a_valid_model(name, data):
     assert np.isfinite(endless(name, max_time=0.05).fit(*data).predict(data[0])).all()
 

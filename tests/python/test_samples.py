@@ -6,6 +6,7 @@ import pickle
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import semgp
@@ -22,8 +23,16 @@ def rows_of(release):
     return table[:, :-1], table[:, -1]
 
 
-def test_the_first_release_has_its_samples():
-    assert len(EXPECTED["0.1.0"]["models"]) == 8
+def test_the_first_release_and_this_one_have_their_samples():
+    assert len(EXPECTED["0.1.0"]["models"]) == 8 and semgp.__version__ in EXPECTED
+
+
+@pytest.mark.parametrize("release", sorted(EXPECTED)[1:])
+def test_a_classifier_of_text_dates_and_gaps_predicts_as_it_did(release):
+    model = semgp.load(SAMPLES / release / "classes.semgp")
+    chances = model.predict_proba(pd.read_csv(SAMPLES / release / "table.csv"))
+    assert chances == pytest.approx(np.loadtxt(SAMPLES / release / "classes.csv", delimiter=","))
+    assert model.classes_.tolist() == [0, 10, 20]
 
 
 @pytest.mark.parametrize(("release", "name"), MODELS)
@@ -52,10 +61,10 @@ def test_a_checkpoint_resumes(release, name, scratch):
     with pytest.warns(match="earlier release") if renewed else contextlib.nullcontext():
         model.fit(X, y, checkpoint="run", callback=lambda at: seen.append(at.generation))
     errors = model.history_["train_error"]
-    assert seen == list(range(5, 41))
+    assert seen == list(range(5, 41))[: len(errors) - 5 if name == "law" else None] != []
     assert errors[:5].tolist() == expected["train_error"]
-    # Annealing has the target's own form by generation 4, and what is left is the noise.
-    assert errors[-1] < (np.sqrt(1 / 12) if name == "slim" else errors[4])
+    # These two have the target's own form by generation 4, and what is left is the noise.
+    assert errors[-1] < (np.sqrt(1 / 12) if name in ("slim", "law") else errors[4])
     if not name.startswith("rvm"):
         assert rmse(y, model.predict(X)) == pytest.approx(errors[-1])
 

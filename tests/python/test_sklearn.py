@@ -24,7 +24,10 @@ STRONGER = {
     "rvm-offsets": {"generations": 400},
 }
 CHECKED = [small(name, **STRONGER.get(name, {})) for name in NAMES]
-CHECKED += [semgp.BoostedGSGPClassifier(generations=20, random_state=0)]
+CHECKED += [
+    semgp.BoostedGSGPClassifier(generations=20, random_state=0),
+    small("law", generations=1),
+]
 
 
 def expected_failures(_):

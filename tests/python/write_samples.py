@@ -10,7 +10,7 @@ os.environ["SEMGP_KERNELS"] = "baseline"
 import numpy as np
 
 import semgp
-from support import NAMES, SAMPLES, make_data, small
+from support import NAMES, SAMPLES, make_data, messy_table, small
 
 STUDY = """\
 repeats = 1
@@ -28,12 +28,12 @@ if __name__ == "__main__":
     X, y = make_data(12, 2)
     np.savetxt(folder / "rows.csv", np.c_[X, y], delimiter=",")
     expected = {}
-    for name in NAMES:
+    for name in [*NAMES, "law"]:
         model = small(name)
         if name == "knn":
             model.fit(X, y)
         else:
-            model.set_params(generations=4, population_size=6)
+            model.set_params(generations=4, **({} if name == "law" else {"population_size": 6}))
             model.fit(X, y, checkpoint=folder / f"{name}.checkpoint")
         model.save(folder / f"{name}.semgp")
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(model))
@@ -43,6 +43,11 @@ if __name__ == "__main__":
             "predictions": model.predict(X + 0.1).tolist(),
             "train_error": list(getattr(model, "history_", {}).get("train_error", ())),
         }
+    table, mass = messy_table(60)
+    table.to_csv(folder / "table.csv", index=False)
+    classifier = semgp.BoostedGSGPClassifier(generations=4, random_state=0)
+    classifier.fit(table, np.digitize(mass, [9, 15]) * 10).save(folder / "classes.semgp")
+    np.savetxt(folder / "classes.csv", classifier.predict_proba(table), delimiter=",")
     (folder / "study.toml").write_text(STUDY)
     semgp.bench.run(folder / "study.toml", folder / "study", progress=False)
     test_errors = semgp.bench.results(folder / "study")["test_rmse"].tolist()

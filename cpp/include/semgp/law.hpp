@@ -14,7 +14,7 @@ enum class LawFunction { exp, sin, cos, log, tanh, asin, add, sub, mul, div, sqr
 struct LawSettings {
   using Functions = std::vector<LawFunction>;
 
-  SEMGP_SETTING(std::optional<std::size_t>, generations, 12, 0, 1e9);
+  SEMGP_SETTING(std::optional<std::size_t>, generations, 16, 0, 1e9);
   SEMGP_SETTING(std::size_t, max_nodes, 60, 1, 1e5);
   SEMGP_SETTING(Functions, functions,
                 Functions({LawFunction::exp, LawFunction::sin, LawFunction::cos, LawFunction::log,

@@ -137,14 +137,42 @@ std::optional<Verdict> Judge::judge(Sum law) {
   return best;
 }
 
+// What a formula misses is smooth, and noise is not: so a row's miss must not follow that of the
+// row that is nearest in the formula's own inputs.
+bool Judge::leaves_only_noise(const Verdict& verdict) {
+  Fitter& fitter = fitter_for(verdict.relative);
+  if (fitter.loss(verdict.law) == HUGE_VAL) return false;
+  const std::size_t n = std::min<std::size_t>(fitter.sheet.count, 1024);
+  std::vector<bool> used(grammar_.negative.size());
+  for_each_term(verdict.law, [&](const Term& term, const Sum&) {
+    for (const Power& power : term.powers) used[power.input] = true;
+  });
+  double agreement = 0;
+  Eigen::ArrayXd distances(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    distances = 0;
+    for (std::size_t j = 0; j < used.size(); ++j) {
+      const auto [low, high] = evidence_.table.ranges[j];
+      const Column& x = evidence_.table.inputs[j];
+      if (used[j] && low < high)
+        distances += ((array_of(x.data(), n) - x[i]) * (1 / (high - low))).square();
+    }
+    Eigen::Index nearest = static_cast<Eigen::Index>(i);
+    distances[nearest] = HUGE_VAL;
+    distances.minCoeff(&nearest);
+    agreement += (fitter.residual()[i] > 0) == (fitter.residual()[nearest] > 0) ? 1 : -1;
+  }
+  return agreement < 3.5 * std::sqrt(static_cast<double>(n));
+}
+
 Verdict Judge::pruned(Verdict verdict) {
   for (std::size_t change = 0;; ++change) {
     Sum law = verdict.law;
     Fitter& fitter = fitter_for(verdict.relative);
     fitter.loss(law);
     fitter.differentiate(law);
-    // Each term, power and factor can go, a real exponent can be rounded, and a function whose
-    // argument is tiny can give way to that argument.
+    // Each term, power and factor can go, a real exponent can be rounded, a function of
+    // something tiny can give way to its argument, and a phase can turn a sine into a cosine.
     std::size_t place = 0;
     for (const Fitter::Place& at : fitter.places) {
       if (place++ == change) at.term->coefficient = 0;
@@ -157,6 +185,11 @@ Verdict Judge::pruned(Verdict verdict) {
         if (place++ == change)
           factor.power = {factor.power.on_grid() ? 0 : std::round(2 * factor.power.value) / 2};
         if (factor.shape != Shape::identity && place++ == change) factor.shape = Shape::identity;
+        const bool waves = factor.shape == Shape::sin || factor.shape == Shape::cos;
+        if (waves && factor.sum[0].is_constant() && place++ == change) {
+          factor.shape = factor.shape == Shape::sin ? Shape::cos : Shape::sin;
+          factor.sum[0].coefficient = 0;
+        }
       }
     }
     if (change >= place) return verdict;

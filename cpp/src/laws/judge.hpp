@@ -10,11 +10,12 @@ namespace semgp::detail::laws {
 // A law that was fitted on the whole table.
 struct Verdict {
   Sum law;
-  double score;     // lower is better
-  double error;     // the RMSE
-  bool relative;    // whether it was fitted to relative errors
-  bool exact;       // to the precision of the data
-  bool to_the_bit;  // and that is double precision
+  double score;                // lower is better
+  double error;                // the RMSE
+  bool relative;               // whether it was fitted to relative errors
+  bool exact;                  // to the precision of the data
+  bool to_the_bit;             // and that is double precision
+  bool noise_is_left = false;  // and nothing else, as far as a winner's misses show
 };
 
 // What judges share, on any threads.
@@ -43,6 +44,7 @@ class Judge {
   bool is_rough(double error) const;
   // Nothing for a law that may not be the model.
   std::optional<Verdict> judge(Sum law);
+  bool leaves_only_noise(const Verdict& verdict);
   // Drops what the law can do without.
   Verdict pruned(Verdict verdict);
   // Pins the coefficients that the data cannot tell from simple numbers.

@@ -51,7 +51,7 @@ class Round {
     for (; left > 0 && !archive_.empty() && !setting_.abandoned(); --left) {
       if (least_ < kExactLoss) left = std::min(left, kShorteningMoves);
       Entry& parent = choose(
-          plan_.fine ? random_.log_uniform(0.003, 0.05) : random_.log_uniform(0.03, 1), true);
+          random_.log_uniform(4 / static_cast<double>(sheet_.count), plan_.fine ? 0.1 : 1), true);
       ++parent.uses;
       Sum law = parent.law;
       const Sum& donor = std::next(archive_.begin(), random_.below(archive_.size()))->second.law;
@@ -70,7 +70,7 @@ class Round {
  private:
   struct Entry {
     Sum law;
-    double loss, log_loss, cost;
+    double loss, log_loss, floored, cost;
     std::size_t uses = 0;
   };
 
@@ -80,7 +80,8 @@ class Round {
     for (auto& [cell, entry] : archive_) {
       const double fatigue =
           as_parent ? 0.15 * static_cast<double>(entry.uses) + 3 * random_.uniform() : 0;
-      if (const double value = entry.log_loss + price * (entry.cost + fatigue); value < lowest)
+      const double log_loss = as_parent && entry.loss > kExactLoss ? entry.floored : entry.log_loss;
+      if (const double value = log_loss + price * (entry.cost + fatigue); value < lowest)
         lowest = value, best = &entry;
     }
     return *best;
@@ -98,7 +99,7 @@ class Round {
         log_loss + 0.05 * cost > held->second.log_loss + 0.05 * held->second.cost - 1e-3)
       return;
     if (!setting_.grammar.allows(law) || !setting_.admits(law)) return;
-    archive_[cell] = {std::move(law), loss, log_loss, cost};
+    archive_[cell] = {std::move(law), loss, log_loss, std::log(loss + plan_.floor), cost};
     least_ = std::min(least_, loss);
   }
 
@@ -166,7 +167,7 @@ class Round {
       const double reach = distances[0] <= close && distances.size() <= 3 * kMostRealExponents
                                ? close
                                : std::max(close, distances[(distances.size() - 1) / 2]);
-      const Sum unrounded = all_real && loss < parent_loss ? law : Sum();
+      const Sum unrounded = all_real && plan_.real_exponents && loss < parent_loss ? law : Sum();
       for_each_moving([&](const Fitter::Place& place, Exponent& e, Power* power) {
         if (distance_of(e.value, loss) > reach) return;
         const double to = nearest_on_grid(e.value).first;

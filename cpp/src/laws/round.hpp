@@ -12,7 +12,9 @@ constexpr double kExactLoss = 1e-25;
 struct RoundPlan {
   std::size_t rows, moves;
   bool from_best;  // or from seeds alone
-  bool fine;       // it weighs rows alike, and prices cost low
+  bool real_exponents;
+  double floor;  // a parent gains nothing from a loss far under it, which keeps series out
+  bool fine;     // it weighs rows alike, and prices cost low
 };
 
 struct RoundSetting {

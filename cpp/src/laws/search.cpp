@@ -18,14 +18,32 @@ namespace {
 using namespace laws;
 
 constexpr std::size_t kRounds = 4, kBestKept = 6;
-// A law that is exact to rounded data stays on trial for these, since a shorter one may be too.
-constexpr std::size_t kTrialGenerations = 2;
+// Generations for which a winner must stand: one that is exact, but to rounded data or with many
+// constants, since a shorter one may be too; and one that no law seems likely to beat.
+constexpr std::size_t kTrialGenerations = 2, kPatience = 7;
+// If the fit is still rough after these, the data is taken to hold no law, and rounds take more
+// rows.
+constexpr std::size_t kGenerationsBeforeRough = 3;
 
-RoundPlan plan_of(std::size_t generation, std::size_t round) {
-  const std::size_t moves = std::min<std::size_t>(1000, 200 + 200 * generation);
-  if (round < 2) return {64, moves, false, false};
-  if (round == 2) return {generation % 2 ? 128u : 256u, moves * 2 / 3, true, false};
-  return {generation % 2 ? 512u : 1024u, moves / 4, true, true};
+RoundPlan plan_of(std::size_t generation, std::size_t round, bool rough) {
+  constexpr double kFloors[] = {1e-5, 1e-26, 1e-7};
+  const double floor = kFloors[(generation + round) % 3];
+  const std::size_t moves = std::min<std::size_t>(800, 150 + 150 * generation);
+  const bool odd = generation % 2;
+  if (rough)
+    return {round == 0 ? 128u : round == 3 ? 1024u : 384u,
+            round == 3 ? 30u : 70u,
+            round > 0,
+            true,
+            0,
+            true};
+  if (round < 2) return {64, moves, false, round == 1 && odd, floor, false};
+  if (round == 2) return {128, moves / 2, true, odd, floor, false};
+  return {512, moves / 10, true, true, 1e-26, true};
+}
+
+bool is_final(const Verdict& verdict) {
+  return verdict.to_the_bit && constants_in(verdict.law) + 2 * real_exponents_in(verdict.law) <= 6;
 }
 
 Grammar grammar_of(const LawSettings& settings, const Table& table) {
@@ -57,18 +75,17 @@ class LawSearch : public Method {
     std::vector<std::vector<Verdict>> finds(kRounds);
     // Rounds after the first that is exact are left out, whether they ran or not.
     std::atomic<std::size_t> last{kRounds - 1};
-    const bool rough =
-        !best_.empty() && !best_[0].relative && judge_.is_rough(best_[0].error) && generation > 2;
+    const bool rough = !best_.empty() && !best_[0].relative && judge_.is_rough(best_[0].error) &&
+                       generation > kGenerationsBeforeRough;
     std::vector<Sum> best;
     for (const Verdict& verdict : best_) best.push_back(verdict.law);
     context_.workers.for_each(kRounds, 1e8, [&](std::size_t round, std::size_t thread) {
       if (round > last) return;
       Judge judge(evidence_, grammar_, max_nodes_);
-      const RoundSetting setting{
-          table_, grammar_, best,
-          [&](const Sum& law) { return judge.admits(law, rough && round >= 2); },
-          [&] { return context_.workers.poll(thread), round > last; }};
-      for (Sum& law : run_round(setting, plan_of(generation, round),
+      const RoundSetting setting{table_, grammar_, best,
+                                 [&](const Sum& law) { return judge.admits(law, rough); },
+                                 [&] { return context_.workers.poll(thread), round > last; }};
+      for (Sum& law : run_round(setting, plan_of(generation, round, rough),
                                 Random(context_.seed, generation, round))) {
         if (std::optional<Verdict> verdict = judge.judge(std::move(law)))
           finds[round].push_back(std::move(*verdict));
@@ -76,7 +93,7 @@ class LawSearch : public Method {
       const auto top = std::min_element(finds[round].begin(), finds[round].end(), by_score);
       if (top == finds[round].end() || (!best_.empty() && top->score > best_[0].score - 1)) return;
       finds[round].push_back(judge.pruned(*top));
-      for (std::size_t known = last; finds[round].back().to_the_bit && round < known;)
+      for (std::size_t known = last; is_final(finds[round].back()) && round < known;)
         last.compare_exchange_weak(known, round);
     });
     ++standing_;
@@ -87,7 +104,10 @@ class LawSearch : public Method {
 
   bool converged() const override {
     if (best_.empty()) return problem_.spread == 0;
-    return best_[0].to_the_bit || (best_[0].exact && standing_ >= kTrialGenerations);
+    const Verdict& winner = best_[0];
+    if (is_final(winner)) return true;
+    const bool settled = winner.noise_is_left || judge_.is_rough(winner.error);
+    return winner.exact ? standing_ >= kTrialGenerations : settled && standing_ >= kPatience;
   }
 
   void report(History& history) override {
@@ -126,7 +146,8 @@ class LawSearch : public Method {
     for (const Verdict& verdict : best_) {
       write_law(writer, verdict.law);
       writer.number(verdict.score), writer.number(verdict.error);
-      for (const bool flag : {verdict.relative, verdict.exact, verdict.to_the_bit})
+      for (const bool flag :
+           {verdict.relative, verdict.exact, verdict.to_the_bit, verdict.noise_is_left})
         writer.integer(flag);
     }
     front_.save(writer);
@@ -137,7 +158,8 @@ class LawSearch : public Method {
     standing_ = reader.integer();
     for (std::size_t count = reader.index(kBestKept + 1); count > 0; --count) {
       best_.push_back({read_law(reader, grammar_), reader.finite(), reader.finite(),
-                       reader.index(2) > 0, reader.index(2) > 0, reader.index(2) > 0});
+                       reader.index(2) > 0, reader.index(2) > 0, reader.index(2) > 0,
+                       reader.index(2) > 0});
     }
     front_.load(reader, problem_.features());
   }
@@ -174,6 +196,7 @@ class LawSearch : public Method {
       return cost_of(held.law) == cost_of(verdict.law) && std::abs(held.score - verdict.score) < 1;
     });
     if (twin != best_.end() && !wins) return;
+    if (wins) verdict.noise_is_left = judge_.leaves_only_noise(verdict);
     if (wins && twin == best_.end()) standing_ = 0;
     if (twin != best_.end()) best_.erase(twin);
     best_.insert(

@@ -118,7 +118,31 @@ class Tidier {
     term.factors.assign(std::make_move_iterator(done.rbegin()),
                         std::make_move_iterator(done.rend()));
     if (!exponent.empty()) add_exponential(term, std::move(exponent));
+    if (term.factors.size() > 1) clear_denominators(term);
     drop_zero_exponents(term);
+  }
+
+  // (b + c / a) / (1 + d / a) is (a b + c) / (a + d), which no one factor can see.
+  void clear_denominators(Term& term) const {
+    Term below;
+    for (const Factor& factor : term.factors) {
+      for (const Term& inner : factor.sum) {
+        for (const Power& power : inner.powers) {
+          if (power.exponent.value < 0 && factor.shape == Shape::identity)
+            below.raise(power.input, 0);
+        }
+      }
+    }
+    for (const Power& each : below.powers) {
+      Term cleared = term;
+      for (Factor& factor : cleared.factors) {
+        double least = 0;
+        for (const Term& inner : factor.sum) least = std::min(least, inner.exponent_of(each.input));
+        if (factor.shape == Shape::identity && take_out(each.input, least, factor, cleared))
+          scale_to_one(factor, cleared);
+      }
+      if (cost_of(Sum{cleared}) < cost_of(Sum{term}) + 1e-6) term = std::move(cleared);
+    }
   }
 
   void add_exponential(Term& term, Sum exponent) const {
@@ -144,16 +168,28 @@ class Tidier {
     const double power = factor.power.value;
     if (factor.shape == Shape::identity) {
       take_out_powers(factor, parent);
-      const double first = factor.sum[0].coefficient,
-                   size = factor.power.is_whole() ? first : std::abs(first);
-      scale(factor.sum, 1 / size);
-      factor.sum[0].coefficient = first / size;
-      parent.coefficient *= std::pow(size, power);
+      scale_to_one(factor, parent);
     } else if (factor.shape != Shape::log && factor.sum[0].coefficient < 0 &&
                factor.power.is_whole()) {
       scale(factor.sum, -1);
       if (factor.shape != Shape::cos) parent.coefficient *= std::pow(-1, power);
     }
+  }
+
+  static void scale_to_one(Factor& factor, Term& parent) {
+    std::stable_sort(factor.sum.begin(), factor.sum.end(), simpler);
+    const double first = factor.sum[0].coefficient,
+                 size = factor.power.is_whole() ? first : std::abs(first);
+    scale(factor.sum, 1 / size);
+    factor.sum[0].coefficient = first / size;
+    parent.coefficient *= std::pow(size, factor.power.value);
+  }
+
+  bool take_out(std::uint32_t input, double exponent, Factor& factor, Term& parent) const {
+    if (exponent == 0 || (!factor.power.is_whole() && grammar_.negative[input])) return false;
+    parent.raise(input, exponent * factor.power.value);
+    for (Term& term : factor.sum) term.raise(input, -exponent), drop_zero_exponents(term);
+    return true;
   }
 
   // Of each input, the power that leaves the lowest cost. On a tie, none stays negative inside.
@@ -164,22 +200,21 @@ class Tidier {
     }
     for (const Power& each : present.powers) {
       const std::uint32_t input = each.input;
-      if (!factor.power.is_whole() && grammar_.negative[input]) continue;
       const auto price = [&](double out) {
         double cost = cost_of(Exponent{parent.exponent_of(input) + out * factor.power.value});
-        for (const Term& term : factor.sum)
-          cost += cost_of(Exponent{term.exponent_of(input) - out});
+        for (const Term& term : factor.sum) {
+          const double left = term.exponent_of(input) - out;
+          const bool alone = term.powers.size() == (term.exponent_of(input) != 0 ? 1u : 0u);
+          cost += cost_of(Exponent{left}) + (left < 0 && alone ? 0.6 : 0);  // it needs a 1 above it
+        }
         return cost + 1e-3 * out;
       };
       double best = 0;
       for (const Term& term : factor.sum) {
         if (const double out = term.exponent_of(input); price(out) < price(best)) best = out;
       }
-      if (best == 0) continue;
-      parent.raise(input, best * factor.power.value);
-      for (Term& term : factor.sum) term.raise(input, -best), drop_zero_exponents(term);
+      take_out(input, best, factor, parent);
     }
-    std::stable_sort(factor.sum.begin(), factor.sum.end(), simpler);
   }
 
   const Grammar& grammar_;

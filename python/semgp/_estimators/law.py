@@ -14,7 +14,7 @@ from .front import FrontMixin
 class LawRegressor(RegressorMixin, FrontMixin):
     """Searches for the exact formula behind the data, and stops when it has one.
 
-    It is not geometric semantic GP. A generation is about 3,000 moves, so one seed gives one model.
+    It is not geometric semantic GP. A generation is up to 2,080 moves, so one seed gives one model.
 
     Parameters
     ----------
@@ -32,7 +32,7 @@ class LawRegressor(RegressorMixin, FrontMixin):
 
     _method = "law"
 
-    generations: int | None = 12
+    generations: int | None = 16
     max_nodes: int = 60
     functions: Sequence[str] = ("exp", "sin", "cos", "log", "tanh", "asin")
 

@@ -32,6 +32,16 @@ const Sample& sample() {
   return rows;
 }
 
+std::vector<AnySettings> methods_for(std::size_t generations) {
+  std::vector<AnySettings> all;
+  for (const Settings& settings : small_methods(4, generations)) all.push_back(widened(settings));
+  auto scaled = sized<GsgpSettings>(4, generations);
+  scaled.linear_scaling = true;
+  all.push_back(scaled);
+  all.push_back(LawSettings{1});  // its search is slow, so a saved one makes no more generations
+  return all;
+}
+
 void model(const std::string& input) {
   const Model loaded = Model::from_bytes(framed("SEMGPMOD", input));
   loaded.formula_size();
@@ -40,6 +50,8 @@ void model(const std::string& input) {
     for (const std::size_t rows : {1, 9})
       loaded.predict(MatrixView::row_major(zeros.data(), rows, loaded.feature_count()), 1);
     loaded.used_features();
+    if (loaded.neighbor_count() == 0 && loaded.gradient_size() < 1000)
+      loaded.predict_gradient(MatrixView::row_major(zeros.data(), 9, loaded.feature_count()), 1);
   }
   CHECK(Model::from_bytes(loaded.to_bytes()).to_bytes() == loaded.to_bytes());
 }
@@ -47,14 +59,14 @@ void model(const std::string& input) {
 // The first byte picks the method.
 void checkpoint(const std::string& input) {
   require(!input.empty(), "no method");
-  static const std::vector<Settings> methods = small_methods(4, 3);
+  static const std::vector<AnySettings> methods = methods_for(3);
   const std::string state = framed("SEMGPRUN", input.substr(1));
   Control control;
   control.threads = 1;
   control.resume = state;
   control.keep_state = true;
-  const Settings& settings = methods[static_cast<std::uint8_t>(input[0]) % methods.size()];
-  fit(settings, sample().data(), control).model.predict(sample().inputs(), 1);
+  const AnySettings& settings = methods[static_cast<std::uint8_t>(input[0]) % methods.size()];
+  fit_any(settings, sample().data(), control).model.predict(sample().inputs(), 1);
 }
 
 // The first byte picks the file. A trace follows its individuals, after a `|`.
@@ -98,11 +110,18 @@ std::map<std::string, std::vector<std::string>> seeds() {
   Control control = seeded();
   control.keep_state = true;
   char method = 0;
-  for (const Settings& settings : small_methods(4, 2)) {
-    const Result result = fit(settings, sample().data(), control);
+  for (const AnySettings& settings : methods_for(2)) {
+    const Result result = fit_any(settings, sample().data(), control);
     all["model"].push_back(payload_of(result.model.to_bytes()));
     all["checkpoint"].push_back(method++ + payload_of(result.state));
   }
+  // A classifier of three classes, with text and a gap.
+  const double cells[] = {0, 1, 0, 2, 1, NAN, 1, 4, 0, 5, 1, 6}, classes[] = {0, 1, 2, 0, 1, 2};
+  Data table{MatrixView::row_major(cells, 6, 2), {classes, 6}};
+  table.columns = {{ColumnKind::text, {"a", "b"}}, {ColumnKind::date}};
+  auto classifier = sized<BoostedSettings>(1, 1);
+  classifier.loss = Loss::log_loss;
+  all["model"].push_back(payload_of(fit(classifier, table, seeded()).model.to_bytes()));
   all["gsgp_cpp"] = {
       "cpopulation_size=2\nmax_number_generations=1\ninit_type=2\np_crossover=0.5\np_mutation=0.5\n"
       "max_depth_creation=2\ntournament_size=2\nzero_depth=0\nmutation_step=1\n"
