@@ -118,7 +118,9 @@ void TermSearch::consider(Gate candidate, const float* values, Gate& best) const
 
 TermSearch::Gate TermSearch::best_gate(Random& random, const TreeSource& trees) {
   Gate best{{}, 0, 0, 0};
-  for (std::size_t draw = 0; draw < settings_.candidates; ++draw) {
+  // A class's rows are a small part of all, so fewer random gates find them.
+  const std::size_t draws = settings_.candidates * (rows_.problem.objective->classes() ? 2 : 1);
+  for (std::size_t draw = 0; draw < draws; ++draw) {
     const SmallTree tree = trees.draw(random);
     const float* values = values_of(tree);
     // A cut between two rows, with a slope in terms of their gap, suits any distribution.

@@ -98,6 +98,7 @@ double Evaluator::run_block(std::size_t thread, std::size_t b, const Job& job,
 }
 
 void Evaluator::report_losses(const std::vector<Job>& jobs) {
+  do_serial_work(0);           // if the other threads took every task
   if (!jobs[0].total) return;  // all want one, or none does
   for (const Job& job : jobs) *job.total = job.loss;
 }
@@ -126,6 +127,7 @@ void Evaluator::run_keeping_best(std::vector<Job>& jobs, const Word* const* refe
       std::min(kMostJobsPerTask, divide_up(jobs.size(), kTasksPerThread * workers_.threads()));
   workers_.for_each(divide_up(jobs.size(), batch), cost_of(jobs.size()),
                     [&](std::size_t task, std::size_t thread) {
+                      do_serial_work(thread);
                       Workspace& workspace = workspaces_[thread];
                       for (std::size_t j = task * batch;
                            j < std::min((task + 1) * batch, jobs.size()); ++j) {
@@ -166,6 +168,7 @@ void Evaluator::run(std::vector<Job>& jobs, const Word* const* references, doubl
 
   workers_.for_each(batches * blocks_.size(), weight * cost_of(jobs.size()),
                     [&](std::size_t task, std::size_t thread) {
+                      do_serial_work(thread);
                       const std::size_t b = task / batches, first_job = task % batches * batch;
                       for (std::size_t j = first_job; j < std::min(first_job + batch, jobs.size());
                            ++j) {

@@ -38,6 +38,10 @@ class Evaluator {
   // `weight` is the cost of a program, in offspring.
   void run(std::vector<Job>& jobs, const Word* const* references, double weight = 1);
 
+  // Serial work that the calling thread does during the next run, while the others begin on the
+  // jobs.
+  void do_meanwhile(std::function<void()> work) { meanwhile_ = std::move(work); }
+
   // Whether run_keeping_best can be used: every thread must be able to hold all the inputs.
   bool holds_all_inputs() const { return workspaces_[0].inputs.size() == blocks_.size(); }
   // Finds each job's error, but keeps its vector only if that is at most `threshold` and `free`
@@ -63,6 +67,9 @@ class Evaluator {
   double run_block(std::size_t thread, std::size_t b, const Job& job,
                    const Word* const* references);
   void report_losses(const std::vector<Job>& jobs);
+  void do_serial_work(std::size_t thread) {
+    if (thread == 0 && meanwhile_) std::exchange(meanwhile_, nullptr)();
+  }
   void add_up_sides(double* sides);
 
   const Problem& problem_;
@@ -75,6 +82,7 @@ class Evaluator {
   std::size_t eval_rows_, train_blocks_ = 0, length_ = 0;
   std::vector<Workspace> workspaces_;
   std::vector<double> losses_;
+  std::function<void()> meanwhile_;
 };
 
 }  // namespace semgp::detail

@@ -85,7 +85,7 @@ void Population::retire_unselected() {
   schedule_.plan();
   for (const std::size_t i : schedule_.unselected) release(vectors_[i]);
   realise(schedule_.selected);
-  genealogy_.keep_parents(schedule_);
+  evaluator_.do_meanwhile([this] { genealogy_.keep_parents(schedule_); });
   for (const std::size_t i : grandparents) release(parent_vectors_[i]);
   parent_vectors_.swap(vectors_);
 }

@@ -215,7 +215,7 @@ Verdict Judge::with_simple_numbers(Verdict verdict) {
     return found;
   };
   // Ones go first, since they make a formula shorter.
-  for (const int most_intricate : {1, 4, verdict.to_the_bit ? 2000 : 24}) {
+  for (const int most_intricate : {1, 4, verdict.to_the_bit ? 2000 : verdict.exact ? 24 : 4}) {
     for (std::size_t place = 0; const Term* term = term_at(verdict.law, place); ++place) {
       if (term->pinned) continue;
       const double tolerance = verdict.to_the_bit ? 1e-6 : most_intricate <= 4 ? 0.1 : 0.02;

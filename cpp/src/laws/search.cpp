@@ -20,10 +20,10 @@ using namespace laws;
 constexpr std::size_t kRounds = 4, kBestKept = 6;
 // Generations for which a winner must stand: one that is exact, but to rounded data or with many
 // constants, since a shorter one may be too; and one that no law seems likely to beat.
-constexpr std::size_t kTrialGenerations = 2, kPatience = 7;
+constexpr std::size_t kTrialGenerations = 2, kPatience = 6;
 // If the fit is still rough after these, the data is taken to hold no law, and rounds take more
 // rows.
-constexpr std::size_t kGenerationsBeforeRough = 3;
+constexpr std::size_t kGenerationsBeforeRough = 2;
 
 RoundPlan plan_of(std::size_t generation, std::size_t round, bool rough) {
   constexpr double kFloors[] = {1e-5, 1e-26, 1e-7};
@@ -32,7 +32,7 @@ RoundPlan plan_of(std::size_t generation, std::size_t round, bool rough) {
   const bool odd = generation % 2;
   if (rough)
     return {round == 0 ? 128u : round == 3 ? 1024u : 384u,
-            round == 3 ? 30u : 70u,
+            round == 3 ? 20u : 45u,
             round > 0,
             true,
             0,

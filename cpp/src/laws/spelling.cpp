@@ -67,9 +67,10 @@ class Speller {
           simple_numbers_near(std::abs(number), 1e-15).at(0);
       const double ratio = 1.0 * top / bottom;
       number = std::copysign(rooted ? 1 : ratio, number);
+      if (pi_power) product.add({constant(kPi)}, rooted ? pi_power / 2.0 : pi_power);
+      // Of two numbers, the flat formula puts the later first.
       if (rooted && top * bottom > 1)
         product.add({constant(top == 1 ? bottom : ratio)}, top == 1 ? -0.5 : 0.5);
-      if (pi_power) product.add({constant(kPi)}, rooted ? pi_power / 2.0 : pi_power);
     }
     for (const Power& power : each.powers)
       product.add({input(features_[power.input])}, power.exponent.value);

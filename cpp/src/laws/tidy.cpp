@@ -119,7 +119,25 @@ class Tidier {
                         std::make_move_iterator(done.rend()));
     if (!exponent.empty()) add_exponential(term, std::move(exponent));
     if (term.factors.size() > 1) clear_denominators(term);
+    if (term.coefficient < 0) turn_logarithm(term);
     drop_zero_exponents(term);
+  }
+
+  // -log(b / a) is log(a / b).
+  static void turn_logarithm(Term& term) {
+    for (Factor& factor : term.factors) {
+      const std::vector<Power>& powers = factor.sum[0].powers;
+      const bool divides = std::any_of(powers.begin(), powers.end(),
+                                       [](const Power& p) { return p.exponent.value < 0; });
+      if (factor.shape != Shape::log || std::abs(factor.power.value) != 1 ||
+          factor.sum.size() > 1 || !divides)
+        continue;
+      Term inverse;
+      inverse.multiply(factor.sum[0], -1);
+      factor.sum[0] = std::move(inverse);
+      term.coefficient *= -1;
+      return;
+    }
   }
 
   // (b + c / a) / (1 + d / a) is (a b + c) / (a + d), which no one factor can see.

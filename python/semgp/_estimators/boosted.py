@@ -30,7 +30,7 @@ class BoostedEstimator(CompressionMixin, EvolvingEstimator):
     max_gates
         The most gates in one term.
     candidates
-        The random gates drawn for each one that is kept.
+        The random gates drawn for each one that is kept. A classifier draws twice as many.
     early_stopping
         Keep the generation with the lowest validation error, and stop when that no longer falls.
     """
