@@ -42,7 +42,7 @@ def compare(options):
         model_timer(gsgp(generations=500, selection=s), X, y) for s in (tournament, "tournament")
     )
     race("a tournament as a hook", *timers, options.pairs)
-    mutating = {"generations": 50, "crossover_rate": 0, "mutation_rate": 1, "dispersion": 0}
+    mutating = {"generations": 20, "crossover_rate": 0, "mutation_rate": 1, "dispersion": 0}
     own = gsgp(**mutating, custom_operator=LexicaseMutation(), custom_rate=1)
     timers = (model_timer(each, X, y) for each in (own, gsgp(**mutating, selection="lexicase")))
     race("lexicase in an operator", *timers, options.pairs)

@@ -37,12 +37,10 @@ void Expression::evaluate(const Rows& rows, const Workers& workers, double* out)
   if (rows.count == 0) return;
   // Long blocks spread the cost of decoding; the cap keeps a wide graph's registers bounded.
   constexpr std::size_t kLongestBlock = 512;
-  constexpr std::size_t kRegisterDoubles = 1 << 20, kMostDoubles = 1 << 24;
-  const std::size_t within_cache =
-      std::max(kRegisterDoubles / code_.registers,
-               std::min<std::size_t>(63, kMostDoubles / code_.registers));
+  constexpr std::size_t kRegisterDoubles = 1 << 22;
   const std::size_t share = std::max<std::size_t>(64, divide_up(rows.count, workers.threads()));
-  const std::size_t block = std::min({padded(within_cache + 1), kLongestBlock, share, rows.count});
+  const std::size_t block =
+      std::min({padded(kRegisterDoubles / code_.registers + 1), kLongestBlock, share, rows.count});
   const std::size_t blocks = divide_up(rows.count, block);
 
   std::vector<std::optional<Workspace>> workspaces(std::min(workers.threads(), blocks));

@@ -38,17 +38,39 @@ class Terms {
     return entry->second;
   }
 
+  // Signs are carried apart, so that few of them cost a pass.
+  struct Signed {
+    Id size;
+    bool negative = false;
+  };
+  Signed product(Signed a, Signed b) {
+    return {make({Op::multiply}, {a.size, b.size}), a.negative != b.negative};
+  }
+  Id with_sign(Signed a) {
+    return a.negative ? make({Op::multiply}, {a.size, make(constant(-1))}) : a.size;
+  }
+
   // A derivative of the table, at this node.
-  Id derivative(const Program& formula, Id at) {
-    std::vector<Id> stack;
+  Signed derivative(const Program& formula, Id at) {
+    std::vector<Signed> stack;
     for (const Token& token : formula) {
       const Node node = nodes_[at];
-      Arguments in{};
-      for (std::size_t k = arity(token.op); k-- > 0; stack.pop_back()) in[k] = stack.back();
-      stack.push_back(token.op != Op::input                    ? make(token, in)
-                      : token.index == FormulaNode::kResult    ? at
-                      : token.index == FormulaNode::kOwnNumber ? make(constant(node.token.value))
-                                                               : node.in[token.index]);
+      const std::size_t first = stack.size() - arity(token.op);
+      Signed made{at};
+      if (token.op == Op::multiply) {
+        made = product(stack[first], stack[first + 1]);
+      } else if (token.op == Op::constant) {
+        made = {make(constant(std::abs(token.value))), token.value < 0};
+      } else if (token.op != Op::input) {
+        Arguments in{};
+        for (std::size_t k = 0; k < arity(token.op); ++k) in[k] = with_sign(stack[first + k]);
+        made = {make(token, in)};
+      } else if (token.index != FormulaNode::kResult) {
+        made = {token.index == FormulaNode::kOwnNumber ? make(constant(node.token.value))
+                                                       : node.in[token.index]};
+      }
+      stack.resize(first);
+      stack.push_back(made);
     }
     return stack.back();
   }
@@ -151,19 +173,22 @@ class BackwardPass {
           places.emplace_back(Place{terms.keep(token, in), varying, varying || varies(token)}));
     }
 
-    std::vector<std::optional<Terms::Id>> pending{terms.make(*adjoints_[i])};
+    std::vector<std::optional<Terms::Signed>> pending{Terms::Signed{terms.make(*adjoints_[i])}};
+    std::vector<bool> negative;
     std::vector<Terms::Id> shares;
     Program leaves;
     for (std::size_t at = tokens.size(); at-- > 0;) {
-      const std::optional<Terms::Id> adjoint = pending.back();
+      const std::optional<Terms::Signed> adjoint = pending.back();
       pending.pop_back();
-      if (adjoint && varies(tokens[at])) shares.push_back(*adjoint), leaves.push_back(tokens[at]);
+      if (adjoint && varies(tokens[at]))
+        shares.push_back(adjoint->size), negative.push_back(adjoint->negative),
+            leaves.push_back(tokens[at]);
       for (std::size_t k = 0; k < arity(tokens[at].op); ++k) {
         pending.emplace_back();
         if (!adjoint || !(places[at].varying >> k & 1)) continue;
-        const Terms::Id slope =
+        const Terms::Signed slope =
             terms.derivative(formulas_[code_of(tokens[at].op)][k], places[at].value);
-        pending.back() = terms.make({Op::multiply}, {*adjoint, slope});
+        pending.back() = terms.product(*adjoint, slope);
       }
     }
 
@@ -172,7 +197,12 @@ class BackwardPass {
       std::optional<Token>& total =
           leaves[k].op == Op::input ? by_feature[leaves[k].index] : adjoints_[leaves[k].index];
       Program share = terms.write(shares[k], graph_);
-      if (total) append(share, {*total, {Op::add}});
+      if (negative[k]) {
+        share.insert(share.begin(), total.value_or(constant(0)));
+        share.push_back({Op::subtract});
+      } else if (total) {
+        append(share, {*total, {Op::add}});
+      }
       if (share.size() > 1) append(graph_.tokens, share);
       total = share.size() > 1 ? end_statement(graph_) : share[0];
     }
