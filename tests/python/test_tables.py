@@ -123,6 +123,7 @@ def test_numbers_keep_every_bit(saved, data):
 def test_short_numbers_keep_every_bit_too(saved):
     random = np.random.RandomState(0)
     texts = [f"{x:.{k}f}" for k in range(13) for x in random.uniform(-99, 99, 300)]
+    texts += [f"{x:.13f}e{k:+03}" for k in range(-7, 8) for x in random.uniform(1, 9, 99)]
     found = read(saved("a,yield\n" + "".join(f"{text},1\n" for text in texts)))
     assert found["a"].tolist() == list(map(float, texts))
 

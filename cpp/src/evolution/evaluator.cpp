@@ -122,6 +122,8 @@ void Evaluator::run_keeping_best(std::vector<Job>& jobs, const Word* const* refe
     free.pop_back();
     if (sides) workspace.sides = Buffer::zeros(words_for(kernels_, rows));
   }
+  const double most_loss =
+      static_cast<double>(rows) * threshold * (loss_ == kernels_.squared_error ? threshold : 1);
   std::atomic<std::size_t> taken{0};
   const std::size_t batch =
       std::min(kMostJobsPerTask, divide_up(jobs.size(), kTasksPerThread * workers_.threads()));
@@ -139,9 +141,7 @@ void Evaluator::run_keeping_best(std::vector<Job>& jobs, const Word* const* refe
                           job.loss += run_block(thread, b, job, references);
                         if (sides)
                           kernels_.tally_sides(job.out, target_, workspace.sides.data(), rows);
-                        const bool promising =
-                            problem_.error_from(job.loss, static_cast<double>(rows)) <= threshold;
-                        const std::size_t place = promising ? ++taken : free.size() + 1;
+                        const std::size_t place = job.loss <= most_loss ? ++taken : free.size() + 1;
                         if (place > free.size()) {
                           job.out = nullptr;
                           continue;

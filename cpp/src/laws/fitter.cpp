@@ -17,6 +17,7 @@ double* Fitter::apply(Op op, const double* a, const double* b, double* out) {
 
 // The kernel's guard is at 80, and physics goes past that.
 double* Fitter::exponential(const double* z) {
+  if (array_of(z, sheet.length).abs().maxCoeff() <= 80) return apply(Op::exp, z);
   double* out = take();
   array_of(out, sheet.length) = array_of(z, sheet.length) / 8;
   for (const Op op : {Op::exp, Op::square, Op::square, Op::square}) apply(op, out, nullptr, out);

@@ -118,7 +118,7 @@ std::optional<Verdict> Judge::verdict_on(Sum law, bool relative, double loss) {
   const double error =
       std::sqrt((relative ? absolute_.loss(law) : loss) * evidence_.squares / rows);
   if (!admits(law, !exact && !relative && is_rough(error)) || (!exact && has_pole(law))) return {};
-  const double likely = (loss + 1e-26) * (relative ? evidence_.relative_scale : 1);
+  const double likely = std::max(loss, kExactLoss) * (relative ? evidence_.relative_scale : 1);
   const double score =
       spare_rows * std::log(likely / (evidence_.unexplained + 1e-26)) + kPriceOfCost * cost_of(law);
   return Verdict{std::move(law), score, error, relative, exact, to_the_bit};
@@ -207,8 +207,8 @@ Verdict Judge::with_simple_numbers(Verdict verdict) {
   Fitter& fitter = fitter_for(verdict.relative);
   const double free_loss = fitter.loss(verdict.law);
   const auto rows = static_cast<double>(fitter.sheet.count);
-  const double allowed =
-      verdict.to_the_bit ? kExactLoss : free_loss * std::exp(std::min(10 / rows, 1.0));
+  const double allowed = verdict.to_the_bit ? std::max(kExactLoss, 10 * free_loss)
+                                            : free_loss * std::exp(std::min(10 / rows, 1.0));
   const auto term_at = [](Sum& law, std::size_t place) {
     Term* found = nullptr;
     for_each_term(law, [&](Term& term, Sum&) { found = place-- == 0 ? &term : found; });

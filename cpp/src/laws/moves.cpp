@@ -117,8 +117,11 @@ class Move {
     });
   }
 
-  // Multiplies a sum out or, failing that, gathers the term's own under a power.
+  // Finds a common denominator or a square, multiplies a sum out or, failing those, gathers the
+  // term's own sum under a power.
   void regroup() {
+    if ((random_.coin() && share_denominator()) || (random_.chance(0.3) && complete_square()))
+      return;
     for (auto factor = term_.factors.begin(); factor != term_.factors.end(); ++factor) {
       const double power = factor->power.value;
       if (factor->shape != Shape::identity || (power != 1 && power != 2) || random_.chance(0.2))
@@ -167,6 +170,46 @@ class Move {
   }
 
  private:
+  // a + b / c is (a c + b) / c.
+  bool share_denominator() {
+    const auto below = std::find_if(
+        term_.factors.begin(), term_.factors.end(),
+        [](const Factor& f) { return f.shape == Shape::identity && f.power.value == -1; });
+    if (below == term_.factors.end() || sum_.size() == 1) return false;
+    const Factor denominator = *below;
+    term_.factors.erase(below);
+    Factor numerator{Shape::identity, {term_}};
+    for (const Term& other : sum_) {
+      for (std::size_t k = 0; &other != &term_ && k < denominator.sum.size(); ++k)
+        numerator.sum.emplace_back(other).multiply(denominator.sum[k]);
+    }
+    sum_ = {{1, {}, {numerator, denominator}}};
+    return true;
+  }
+
+  // With the term as m, a + m + b is a (1 + m / 2a)^2 where b = m^2 / 4a.
+  bool complete_square() {
+    for (Term& a : sum_) {
+      Term ratio = term_, wanted = term_;
+      ratio.multiply(a, -1);
+      ratio.coefficient /= 2;
+      wanted.multiply(ratio);
+      for (Term& b : sum_) {
+        Term left = wanted;
+        left.multiply(b, -1);
+        const bool cancels = std::all_of(left.powers.begin(), left.powers.end(),
+                                         [](const Power& p) { return p.exponent.value == 0; });
+        if (&a == &term_ || &b == &a || !cancels || !left.factors.empty() ||
+            !(std::abs(left.coefficient - 2) < 0.5))
+          continue;
+        a.factors.push_back({Shape::identity, {Term{}, ratio}, {2}});
+        b.coefficient = term_.coefficient = 0;
+        return true;
+      }
+    }
+    return false;
+  }
+
   template <class Items>
   auto one_of(Items& items) -> decltype(items[0]) {
     return items[random_.below(std::size(items))];
@@ -223,10 +266,12 @@ class Move {
 
 }  // namespace
 
-bool make_move(Sum& law, const Sum& donor, Fitter& fitter, Atoms& atoms, Random& random) {
+bool make_move(Sum& law, const Sum& donor, Fitter& fitter, Atoms& atoms, Random& random,
+               bool shorten) {
   if (fitter.loss(law) == HUGE_VAL) return true;
   fitter.differentiate(law);
   Move move(law, fitter, atoms, random);
+  if (shorten && random.chance(0.6)) return move.regroup(), true;
   double left = random.uniform();
   const auto chance = [&](double share) { return (left -= share) < 0; };
   if (chance(0.19)) return move.add_term(), move.is_outer();

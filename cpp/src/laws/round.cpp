@@ -13,7 +13,7 @@ namespace semgp::detail::laws {
 namespace {
 
 constexpr double kHighestCost = 48;
-constexpr std::size_t kMostRealExponents = 4, kMostFreed = 36, kShorteningMoves = 60;
+constexpr std::size_t kMostRealExponents = 4, kMostFreed = 36, kShorteningMoves = 200;
 
 std::vector<bool> inputs_in(const std::vector<Sum>& laws, std::size_t count) {
   std::vector<bool> used(count);
@@ -48,14 +48,14 @@ class Round {
       for (const int freedom : {0, 2}) refine(seed, HUGE_VAL, freedom, true);
     }
     std::size_t left = plan_.moves;
-    for (; left > 0 && !archive_.empty() && !setting_.abandoned(); --left) {
-      if (least_ < kExactLoss) left = std::min(left, kShorteningMoves);
+    for (bool shortening = false; left > 0 && !archive_.empty() && !setting_.abandoned(); --left) {
+      if (least_ < kExactLoss && !std::exchange(shortening, true)) left = kShorteningMoves;
       Entry& parent = choose(
           random_.log_uniform(4 / static_cast<double>(sheet_.count), plan_.fine ? 0.1 : 1), true);
       ++parent.uses;
       Sum law = parent.law;
       const Sum& donor = std::next(archive_.begin(), random_.below(archive_.size()))->second.law;
-      const bool refit = make_move(law, donor, fitter_, atoms_, random_);
+      const bool refit = make_move(law, donor, fitter_, atoms_, random_, parent.loss < kExactLoss);
       refine(std::move(law), parent.loss, static_cast<int>((random_.below(5) + 1) / 2), refit);
     }
     std::vector<Sum> laws;
@@ -88,7 +88,7 @@ class Round {
   }
 
   void file(Sum law, double loss) {
-    const double cost = cost_of(law), log_loss = std::log(loss + 1e-26);
+    const double cost = cost_of(law), log_loss = std::log(std::max(loss, kExactLoss));
     const std::size_t real = real_exponents_in(law);
     if (loss == HUGE_VAL || cost > kHighestCost || real > kMostRealExponents ||
         2 * constants_in(law) > sheet_.count + 1)

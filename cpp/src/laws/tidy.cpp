@@ -67,7 +67,9 @@ class Tidier {
       const auto like =
           std::find_if(flat.begin(), flat.end(), [&](const Term& t) { return alike(t, term); });
       like == flat.end() ? flat.push_back(std::move(term))
-                         : void(like->coefficient += term.coefficient);
+                         : void(like->coefficient = near(like->coefficient, -term.coefficient)
+                                                        ? 0
+                                                        : like->coefficient + term.coefficient);
     };
     for (Term& each : terms) {
       product(each);

@@ -58,8 +58,9 @@ def read_matrix(
     plain &= np.array([kind in (None, Kind.NUMBER) for kind in kinds], bool)
     matrix = Matrix(np.empty(cells.shape, order="F"))
     numbers = cells.loc[:, plain].to_numpy(float)
-    coded = np.isin(numbers, parse(list(spelling.na), "."))
-    matrix.values[:, plain] = np.where(coded, np.nan, numbers) if spelling.na else numbers
+    if spelling.na:
+        numbers = np.where(np.isin(numbers, parse(list(spelling.na), ".")), np.nan, numbers)
+    matrix.values[:, plain] = numbers
     for j in np.flatnonzero(~plain).tolist():
         try:
             reading = read_column(cells.iloc[:, j], spelling, kinds[j], levels[j] if levels else ())

@@ -40,7 +40,7 @@ def _find(lines: list[str]) -> str:
         """The share of numbers among the cells, and the count of words."""
         grid = list(map(trimmed, split(body, separator)[0]))
         width = usual_width(grid)
-        cells = [cell for row in grid if len(row) == width for cell in row if cell]
+        cells = [cell for row in grid if len(row) == width for cell in row[:200] if cell]
         if width < 2:
             return -1 if separator != WHITESPACE else 0.01, math.inf
         return sum(map(is_number, cells)) / len(cells), sum(map(is_word, cells))

@@ -77,9 +77,11 @@ class Table:
 
     def look_up(self, names: Sequence[str]) -> list[str | None]:
         """The columns of these names: exactly, or else but for letter case and spacing."""
+        exact = set(self.names)
+        if exact.issuperset(names):
+            return list(names)
         spellings = Counter(map(folded, self.names))
         known = {folded(name): name for name in self.names if spellings[folded(name)] == 1}
-        exact = set(self.names)
         return [name if name in exact else known.get(folded(name)) for name in names]
 
     def find(self, names: Sequence[str]) -> list[str]:

@@ -36,12 +36,16 @@ def _first_lines(file: TextIO, skipped: int) -> list[str]:
 
 
 def _exactness(text: bytes, separator: str) -> dict[str, str]:
-    """Before 3.1, pandas misrounds a number with 16 digits or an exponent unless it is asked not
-    to, which takes three times as long. From then on it warns if asked.
+    """Before 3.1, pandas may misround a number with 16 digits or a large exponent, unless it is
+    asked not to, which takes three times as long. From then on it warns if asked.
     """
     marks = b"0123456789.,".replace(separator.encode(), b"")
-    shapes = text.translate(bytes.maketrans(marks + b"E", b"0" * len(marks) + b"e"))
-    at_risk = _PANDAS < (3, 1) and (b"0" * 16 in shapes or (b"e" in shapes and b"0e" in shapes))
+    at_risk = _PANDAS < (3, 1) and (
+        b"0" * 16 in text.translate(bytes.maketrans(marks, b"0" * len(marks)))
+        or any(
+            re.search(e + rb"(?<=[\d.].)(?![-+]0[0-7]\b)", text) for e in (b"e", b"E") if e in text
+        )
+    )
     return {"float_precision": "round_trip"} if at_risk else {}
 
 
@@ -125,7 +129,8 @@ class _Body:
             **_exactness(text, self.separator),
             **{"dtype": dict.fromkeys(self.verbatim, object)} | how,
         )
-        return frame.set_axis(range(self.start + 1, self.start + 1 + len(frame)))
+        # A copy has one block for each type, and not for each column, which would slow all else.
+        return frame.copy().set_axis(range(self.start + 1, self.start + 1 + len(frame)))
 
     def uneven_rows(self, frame: pd.DataFrame, width: int) -> dict[int, int]:
         """The rows with fewer cells than `width`, and their counts. pandas pads them with gaps."""
