@@ -122,9 +122,7 @@ def compare(options):
     with Path(options.laws or Path(__file__).with_suffix(".csv")).open() as file:
         laws = list(csv.DictReader(file))
     cases = [(law_search, label) for label in VARIANTS]
-    cases += [
-        (operon, label) for label in list(VARIANTS)[:2] if importlib.util.find_spec("pyoperon")
-    ]
+    cases += [(operon, "clean")] if importlib.util.find_spec("pyoperon") else []
     for search, label in cases:
         times, found = np.transpose(
             Parallel(-1)(delayed(trial)(search, law, **VARIANTS[label]) for law in laws)

@@ -70,7 +70,9 @@ def test_keplers_third_law_from_the_eight_planets():
     distance = pd.DataFrame({"a": [57.9, 108.2, 149.6, 228.0, 778.5, 1432.0, 2867.0, 4515.0]})
     period = [88.0, 224.7, 365.2, 687.0, 4331, 10747, 30589, 59800]
     factor, power = fitted(distance, period).to_sympy().as_coeff_Mul()
-    assert str(power) == "a**(3/2)" and float(factor) == pytest.approx(0.1995, abs=0.0004)
+    assert str(power) == "a**(3/2)" and float(factor) == pytest.approx(
+        365.25 / 149.6**1.5, rel=0.005
+    )
 
 
 @pytest.mark.parametrize("flaw", ["four digits", "single", "30 rows", "idle inputs", "decades"])

@@ -63,8 +63,9 @@ def test_a_checkpoint_resumes(release, name, scratch):
     errors = model.history_["train_error"]
     assert seen == list(range(5, 41))[: len(errors) - 5 if name == "law" else None] != []
     assert errors[:5].tolist() == expected["train_error"]
-    # These two have the target's own form by generation 4, and what is left is the noise.
-    assert errors[-1] < (np.sqrt(1 / 12) if name in ("slim", "law") else errors[4])
+    # Two searches have a short form of the target by generation 4, and nothing more to find.
+    settled = {"slim": np.sqrt(1 / 12), "law": 0.1 * y.std()}
+    assert errors[-1] < settled.get(name, errors[4])
     if not name.startswith("rvm"):
         assert rmse(y, model.predict(X)) == pytest.approx(errors[-1])
 

@@ -110,6 +110,13 @@ def test_what_is_left_out_or_suspect_gets_a_notice(saved):
         read(saved(CLEAN), sheet="Data")
 
 
+def test_tabs_keep_an_empty_cell_in_its_column(saved):
+    rows = ["1\toak\t\t5", *["2\tash\t3\t6"] * 9, "4\t\t8\t7"]
+    path = saved("a\tkind\tb\tyield\n" + "\n".join(rows))
+    found = problem_of(read_table(path, ReadOptions()), None)
+    assert list(found.target) == [5, *[6] * 9, 7] and found.inputs["b"].iloc[-1] == 8
+
+
 def test_spaces_inside_cells_are_not_separators(saved):
     labelled = "run\t" + FORMS["tabs"].replace("\n", "\nRun 1\t", 3)
     assert read(saved(labelled), drop=("run",)).equals(FRAME)

@@ -93,7 +93,7 @@ bool Judge::admits(const Sum& law, bool rough) {
     const auto strays = (array_of(values, wide_probes_.sheet.length) - (*low + *high) / 2).abs();
     if (!(strays <= kTameRanges * (*high - *low)).all()) return false;
   }
-  return 3 * cost_of(law) < static_cast<double>(max_nodes_) - 2 || nodes_of(law) <= max_nodes_;
+  return nodes_of(law) <= max_nodes_;
 }
 
 // The loss that the true law would have, from the rounding of the target and the inputs alone.

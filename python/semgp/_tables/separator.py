@@ -47,6 +47,10 @@ def _find(lines: list[str]) -> str:
 
     marks = {mark: cut(mark) for mark in "\t;,|" if any(mark in line for line in body)}
     mark = max(marks, key=lambda each: marks[each][0], default=WHITESPACE)
+    # Tabs that give every row one width are meant, though spaces would close up the empty cells.
+    widths = {len(row) for row in split(body, mark)[0]}
+    if len(widths) == 1 and min(widths) >= usual_width(split(body, WHITESPACE)[0]):
+        return mark
     # Spaces also lie inside the cells of other files, so they must do better on both counts.
     (share, words), (mark_share, mark_words) = cut(WHITESPACE), cut(mark)
     return WHITESPACE if share > mark_share and words < mark_words else mark
