@@ -54,6 +54,9 @@ bool noting(bool outcome, const A& a, const char* relation, const B& b) {
 }
 
 // `Capture() << a == b` binds as `(Capture() << a) == b`, so the comparison sees both values.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Woverloaded-shift-op-parentheses"
+#endif
 template <class A>
 struct Captured {
 #define RELATION(symbol)                                                                \

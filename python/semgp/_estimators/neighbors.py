@@ -17,11 +17,6 @@ class NeighborsMixin(Estimator):
 
     Ties go to the lower row. `n_neighbors` is read when predicting, so one fit serves every k:
     change it with `set_params`. Sample weights weight the neighbours' mean.
-
-    Parameters
-    ----------
-    n_neighbors
-        The k rows whose mean is the prediction.
     """
 
     @property
@@ -43,6 +38,8 @@ class KNNRegressor(RegressorMixin, NeighborsMixin):
 
     Parameters
     ----------
+    n_neighbors
+        The k rows whose mean is the prediction.
     scale
         Measure distances between standardised inputs.
     """
@@ -71,6 +68,8 @@ class RVMRegressor(RegressorMixin, NeighborsMixin, PopulationEstimator):
 
     Parameters
     ----------
+    n_neighbors
+        The k rows whose mean is the prediction.
     form
         "semantics" averages the winner's semantics over the neighbours (equation 6 of the 2020
         paper). "offsets" adds their mean offset to the initial tree's value (equation 4).
