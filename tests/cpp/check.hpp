@@ -111,6 +111,10 @@ inline bool close(double a, double b, double tolerance = 1e-12) {
   return noting(a == b || std::abs(a - b) <= tolerance * (1 + std::abs(b)), a, " against ", b);
 }
 
+inline bool close_or_both_nan(double a, double b, double tolerance) {
+  return (std::isnan(a) && std::isnan(b)) || close(a, b, tolerance);
+}
+
 // Row-major inputs, and a smooth target in units of its own.
 struct Sample {
   Sample(std::size_t row_count, std::size_t column_count, std::uint64_t seed = 1)

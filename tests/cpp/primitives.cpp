@@ -70,9 +70,9 @@ TEST(kernels_are_within_four_roundings_of_the_c_library) {
       // The unguarded ones leave their domains, and the range of the precision.
       if (std::isnan(exact)) return CHECK(std::isnan(value));
       if (std::abs(exact) > (single ? 3.5e38 : 1e308)) return CHECK(std::abs(value) > 1e38);
-      if (single && std::abs(exact) < 1e-37) return CHECK(std::abs(value) < 1e-37);
-      const double allowed = (op == Op::gate_slope ? 8 : 4) * rounding *
-                             size_of(op, x, exact, single);  // it is a cube
+      const double size = size_of(op, x, exact, single);
+      if (single && size < 1e-37) return CHECK(std::abs(value) < 1e-37);
+      const double allowed = (op == Op::gate_slope ? 8 : 4) * rounding * size;  // it is a cube
       CHECK(noting(std::abs(value - exact) <= allowed,
                    text(primitive(op).name, " ", shown(x[0]), " ", shown(value)), " against ",
                    exact));
@@ -93,7 +93,7 @@ TEST(extremes_behave_as_in_the_c_library) {
           const double exact =
               op == Op::gate && std::abs(x[0]) > 1e20 ? 0.5 : plain_primitive(op, x);
           if (std::abs(exact) > 1e38) return;
-          CHECK(std::isnan(exact) ? std::isnan(value) : close(value, exact, single ? 1e-6 : 1e-14));
+          CHECK(close_or_both_nan(value, exact, single ? 1e-6 : 1e-14));
         });
   });
 }

@@ -31,10 +31,10 @@ void check_against_plain_code(const Sample& sample, const Program& program) {
     // The sine of a huge number turns one rounding into anything.
     double largest_angle = 0;
     const double exact = plain_value(program, &sample.x[i * sample.columns], &largest_angle);
-    if (largest_angle < 1e6) CHECK(close(out[i], exact, 1e-7));
+    if (largest_angle < 1e6) CHECK(close_or_both_nan(out[i], exact, 1e-7));
     double alone;
     expression.row_plan().run(rows, i, memory.data(), &alone);
-    CHECK(alone == out[i]);
+    CHECK(close_or_both_nan(alone, out[i], 0));
   }
 }
 
