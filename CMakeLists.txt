@@ -8,6 +8,9 @@ option(SEMGP_USE_INSTALLED "Link the Python module to an installed libsemgp" OFF
 option(SEMGP_REQUIRE_NANOFLANN "Fail, not warn, without nanoflann" OFF)
 option(SEMGP_TESTS "Build the C++ tests" OFF)
 option(SEMGP_WERROR "Treat compiler warnings as errors" OFF)
+# Most of a file's time goes to its headers. Turn this off for quick rebuilds while you edit.
+option(CMAKE_UNITY_BUILD "Compile each folder as one file" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(SEMGP_SANITIZE "" CACHE STRING "What to pass to -fsanitize=")
 
 if(NOT CMAKE_BUILD_TYPE)

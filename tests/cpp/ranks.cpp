@@ -109,15 +109,15 @@ std::vector<Settings> shared_methods() {
   return all;
 }
 
-const Sample kRows(1500, 3);
+const Sample kSample(1500, 3);
 
 }  // namespace
 
 TEST(without_dispersion_ranks_evolve_what_one_process_does) {
   auto settings = sized<GsgpSettings>(30, 20);
   settings.dispersion = 0;
-  const Together ranks(settings, kRows, {0, 1, 1, 900, 1500});
-  const Result alone = fit(settings, kRows.data(), seeded());
+  const Together ranks(settings, kSample, {0, 1, 1, 900, 1500});
+  const Result alone = fit(settings, kSample.data(), seeded());
   for (std::size_t g = 0; g <= 20; ++g)
     CHECK(close(ranks.agreed().history.at("train_error")[g], alone.history.at("train_error")[g],
                 1e-9));
@@ -128,17 +128,17 @@ TEST(every_rank_gets_one_model_whose_errors_are_those_of_all_rows) {
     const auto evaluate_on = [](std::size_t threads) {
       return [=](std::size_t rank, Settings&, Data& data, Control& control) {
         control.threads = threads;
-        if (rank == 2) data.eval_inputs = kRows.inputs(), data.eval_target = kRows.y;
+        if (rank == 2) data.eval_inputs = kSample.inputs(), data.eval_target = kSample.y;
       };
     };
-    const Together ranks(settings, kRows, {0, 0, 2, 1400, 1500}, evaluate_on(1));
+    const Together ranks(settings, kSample, {0, 0, 2, 1400, 1500}, evaluate_on(1));
     const Result& result = ranks.agreed();
-    const std::vector<double> predicted = result.model.predict(kRows.inputs());
+    const std::vector<double> predicted = result.model.predict(kSample.inputs());
     double squares = 0;
-    for (std::size_t i = 0; i < kRows.rows; ++i) squares += std::pow(predicted[i] - kRows.y[i], 2);
+    for (std::size_t i = 0; i < kSample.rows; ++i) squares += std::pow(predicted[i] - kSample.y[i], 2);
     CHECK(close(result.history.at("train_error").back(), std::sqrt(squares / 1500), 1e-9));
     CHECK(close(result.history.at("eval_error").back(), std::sqrt(squares / 1500), 1e-9));
-    const Together threaded(settings, kRows, {0, 0, 2, 1400, 1500}, evaluate_on(2));
+    const Together threaded(settings, kSample, {0, 0, 2, 1400, 1500}, evaluate_on(2));
     CHECK(threaded.agreed().model.to_bytes() == result.model.to_bytes());
   }
 }
@@ -147,14 +147,14 @@ TEST(traffic_does_not_grow_with_the_rows) {
   const Sample many(15000, 3);
   const auto settings = sized<GsgpSettings>(20, 10);
   CHECK(Together(settings, many, {0, 7000, 15000}).meeting.numbers ==
-        Together(settings, kRows, {0, 700, 1500}).meeting.numbers);
+        Together(settings, kSample, {0, 700, 1500}).meeting.numbers);
 }
 
 TEST(what_ends_the_fit_on_one_rank_ends_it_on_all) {
   const double nan[700] = {std::nan("")};
   for (const Settings& settings : {shared_methods()[0], shared_methods()[4]}) {
     const auto on_last = [&](const std::function<void(Settings&, Data&, Control&)>& change) {
-      return Together(settings, kRows, {0, 800, 800, 1500}, [&](std::size_t rank, auto&... all) {
+      return Together(settings, kSample, {0, 800, 800, 1500}, [&](std::size_t rank, auto&... all) {
         if (rank == 2) change(all...);
       });
     };
@@ -178,14 +178,14 @@ TEST(what_ends_the_fit_on_one_rank_ends_it_on_all) {
               .agreed()
               .history.at("train_error")
               .size() == 4);
-    const Together interrupted(settings, kRows, {0, 800, 800, 1500},
+    const Together interrupted(settings, kSample, {0, 800, 800, 1500},
                                [](std::size_t rank, auto&, auto&, Control& control) {
                                  control.interrupted = [=] { return rank == 1; };
                                });
     CHECK(interrupted.agreed().history.at("train_error").size() == 1);
-    CHECK(Together(settings, kRows, {0, 0, 0}).all_failed("no rows"));
+    CHECK(Together(settings, kSample, {0, 0, 0}).all_failed("no rows"));
   }
-  CHECK(Together(SlimSettings(), kRows, {0, 800, 1500}).all_failed("only GSGP and boosted"));
+  CHECK(Together(SlimSettings(), kSample, {0, 800, 1500}).all_failed("only GSGP and boosted"));
 }
 
 TEST(a_histogram_finds_nearly_the_interval_that_the_bounds_leave) {
