@@ -3,6 +3,7 @@
 import json
 from enum import IntEnum
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -50,8 +51,14 @@ def names_of(model: _core.Model) -> list[str]:
     return model.feature_names or [f"x{column}" for column in range(model.feature_count)]
 
 
+# Every prediction needs them, and a model never changes.
+_COLUMNS: WeakKeyDictionary[_core.Model, list[Column]] = WeakKeyDictionary()
+
+
 def columns_of(model: _core.Model) -> list[Column]:
-    return list(map(Column._make, _core.columns_of(model)))
+    if model not in _COLUMNS:
+        _COLUMNS[model] = list(map(Column._make, _core.columns_of(model)))
+    return _COLUMNS[model]
 
 
 def features_of(model: _core.Model) -> list[Feature]:

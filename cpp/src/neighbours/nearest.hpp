@@ -19,13 +19,12 @@ class Nearest {
 
   void offer(double distance, std::uint32_t row) {
     const Entry entry{distance, row};
-    if (heap_.size() == k_) {
-      if (!(entry < heap_.front())) return;
-      std::pop_heap(heap_.begin(), heap_.end());
-      heap_.pop_back();
+    if (heap_.size() < k_) {
+      heap_.push_back(entry);
+      std::push_heap(heap_.begin(), heap_.end());
+    } else if (entry < heap_.front()) {
+      replace_farthest(entry);
     }
-    heap_.push_back(entry);
-    std::push_heap(heap_.begin(), heap_.end());
     if (heap_.size() == k_) reach_ = heap_.front().first;
   }
 
@@ -39,6 +38,18 @@ class Nearest {
 
  private:
   using Entry = std::pair<double, std::uint32_t>;
+
+  // One pass down the heap, where a pop and a push would take two.
+  void replace_farthest(Entry entry) {
+    std::size_t hole = 0;
+    for (std::size_t child = 1; child < k_; child = 2 * hole + 1) {
+      child += child + 1 < k_ && heap_[child] < heap_[child + 1];
+      if (!(entry < heap_[child])) break;
+      heap_[std::exchange(hole, child)] = heap_[child];
+    }
+    heap_[hole] = entry;
+  }
+
   std::size_t k_;
   std::vector<Entry> heap_;
   double reach_ = std::numeric_limits<double>::infinity();

@@ -71,7 +71,7 @@ def _read(
         {wanted[k]: each for k, each in matrix.readings.items()},
     )
     whole.values[:, wanted] = matrix.values[used]
-    return table, table.cells.index[used], rows_for(model, whole, columns)
+    return table, table.cells.index[used], rows_for(model, whole)
 
 
 def _note_far_rows(model: _core.Model, rows: Floats) -> None:

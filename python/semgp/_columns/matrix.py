@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .. import _core
-from .._inspect import Column, Kind, columns_of, names_of
+from .._inspect import Kind, columns_of, names_of
 from .._support import Floats
 from .kinds import BadCell, Reading, Spelling, is_plain, read_column
 from .numbers import parse
@@ -87,16 +87,17 @@ def recode(matrix: Matrix, levels: Sequence[Sequence[str]], names: Sequence[str]
             )
 
 
-def rows_for(model: _core.Model, matrix: Matrix, columns: list[Column] | None = None) -> Floats:
+def rows_for(model: _core.Model, matrix: Matrix) -> Floats:
     """New rows as the model takes them. A gap in a column that had none is filled, if it may be."""
-    columns, names = columns or columns_of(model), names_of(model)
-    recode(matrix, [column.levels for column in columns], names)
-    values = matrix.values
+    columns, values = columns_of(model), matrix.values
+    if matrix.readings:
+        recode(matrix, [column.levels for column in columns], names_of(model))
     if not np.isnan(values.min(initial=0)) or not _core.summary_of(model)["fills_gaps"]:
         return values
     gaps = np.isnan(values) & [not column.had_gaps for column in columns]
     if not gaps.any():
         return values
+    names = names_of(model)
     listed = ", ".join(repr(names[j]) for j in np.flatnonzero(gaps.any(axis=0))[:10])
     warnings.warn(
         f"{listed}: the training rows had no gaps there, so the gaps in {gaps.any(axis=1).sum()} "

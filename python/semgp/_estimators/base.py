@@ -112,9 +112,8 @@ class Estimator(BaseEstimator):
 
     def _rows_of(self, X: ArrayLike) -> Floats:
         model = self._fitted_model()
-        columns = columns_of(model)
         spelling = Spelling(None, note_of(model, "na", ()), None, note_of(model, "date_order"))
-        return rows_for(model, self._new_matrix(X, columns, spelling), columns)
+        return rows_for(model, self._new_matrix(X, columns_of(model), spelling))
 
     def _training_data(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None

@@ -38,6 +38,8 @@ def _from_polars(column: Any) -> pd.Series:
 
 def as_table(X: Any) -> Any:
     """A pandas data frame, or an array of numbers."""
+    if type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size:
+        return X  # checking takes longer than a small batch's predictions
     library = type(X).__module__.partition(".")[0]
     if library == "pyarrow":
         X = X.to_pandas()
