@@ -47,7 +47,10 @@ def dispersion(generations: int, runs: int) -> Figure:
     semgp.plot.mdd(plain, axes[0, 0]).set_title("GSGP")
     semgp.plot.mdd(dispersed, axes[0, 1]).set_title("GSGP+")
     semgp.plot.mdd_difference(dispersed, plain, axes[1, 0]).set_title("GSGP+ less GSGP")
-    semgp.plot.mdd_difference(dispersed[:21], plain[:21], axes[1, 1]).set_title("its start")
+    axes[1, 1].plot(plain.mean(axis=1), label="GSGP")
+    axes[1, 1].plot(dispersed.mean(axis=1), label="GSGP+")
+    axes[1, 1].set(title="mean over the rows", xlabel="generation", ylabel="MDD")
+    axes[1, 1].legend()
     return figure
 
 

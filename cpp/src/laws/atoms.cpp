@@ -113,8 +113,10 @@ Term Atoms::draw() {
     rate.coefficient = random_.sign() * random_.log_uniform(0.5, 8) / size_of(rate);
     atom = term_of({Shape::exp, {rate}});
   } else {
-    atom = term_of({Shape::log, random_.chance(0.2) ? Sum{Term{}, monomial(2, false)}
-                                                    : Sum{monomial(2, false)}});
+    Sum argument;
+    if (random_.chance(0.2)) argument.push_back(Term{});  // log(1 + u)
+    argument.push_back(monomial(2, false));
+    atom = term_of({Shape::log, argument});
     if (random_.coin()) atom.multiply(monomial(2, false));
     return atom;
   }
