@@ -135,7 +135,8 @@ TEST(every_rank_gets_one_model_whose_errors_are_those_of_all_rows) {
     const Result& result = ranks.agreed();
     const std::vector<double> predicted = result.model.predict(kSample.inputs());
     double squares = 0;
-    for (std::size_t i = 0; i < kSample.rows; ++i) squares += std::pow(predicted[i] - kSample.y[i], 2);
+    for (std::size_t i = 0; i < kSample.rows; ++i)
+      squares += std::pow(predicted[i] - kSample.y[i], 2);
     CHECK(close(result.history.at("train_error").back(), std::sqrt(squares / 1500), 1e-9));
     CHECK(close(result.history.at("eval_error").back(), std::sqrt(squares / 1500), 1e-9));
     const Together threaded(settings, kSample, {0, 0, 2, 1400, 1500}, evaluate_on(2));
