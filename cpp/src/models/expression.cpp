@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "support/memory.hpp"
 #include "trees/interpreter.hpp"
 
 namespace semgp::detail {
@@ -10,6 +11,7 @@ namespace semgp::detail {
 struct Expression::Workspace {
   Workspace(std::size_t count, std::size_t rows)
       : interpreter(rows), storage(count * padded(rows)), registers(count) {
+    prefer_huge_pages(storage.data(), count * padded(rows));
     for (std::size_t k = 0; k < count; ++k) registers[k] = storage.data() + k * padded(rows);
   }
 
@@ -35,9 +37,10 @@ void Expression::run(Workspace& workspace) const {
 
 void Expression::evaluate(const Rows& rows, const Workers& workers, double* out) const {
   if (rows.count == 0) return;
-  // Long blocks spread the cost of decoding; the cap keeps a wide graph's registers bounded.
+  // Long blocks spread the cost of decoding. The cap bounds a gradient's registers, which hold
+  // the value of every ancestor.
   constexpr std::size_t kLongestBlock = 512;
-  constexpr std::size_t kRegisterDoubles = 1 << 22;
+  constexpr std::size_t kRegisterDoubles = 1 << 23;
   const std::size_t share = std::max<std::size_t>(64, divide_up(rows.count, workers.threads()));
   const std::size_t block =
       std::min({padded(kRegisterDoubles / code_.registers + 1), kLongestBlock, share, rows.count});

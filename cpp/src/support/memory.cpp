@@ -19,15 +19,6 @@ namespace {
       text("not enough memory: the fit needs ", std::llround(megabytes), " MB for ", purpose));
 }
 
-// Vectors are visited in no order, so with small pages most visits would miss the TLB.
-void prefer_huge_pages([[maybe_unused]] double* start, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  void* first = start;
-  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  if (std::align(page, page, first, bytes)) madvise(first, bytes / page * page, MADV_HUGEPAGE);
-#endif
-}
-
 double page_bytes() { return static_cast<double>(sysconf(_SC_PAGESIZE)); }
 
 // What is resident, less what the system can drop because a file backs it.
@@ -68,12 +59,23 @@ void check_memory(double doubles, const char* purpose) {
   if (bytes > std::min(installed, control_group_limit() - bytes_in_use())) refuse(doubles, purpose);
 }
 
+void prefer_huge_pages([[maybe_unused]] double* start, [[maybe_unused]] std::size_t count) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = 2 << 20;
+  void* first = start;
+  std::size_t bytes = count * sizeof(double);
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  if (bytes >= kHugePage && std::align(page, page, first, bytes))
+    madvise(first, bytes / page * page, MADV_HUGEPAGE);
+#endif
+}
+
 Buffer allocate(std::size_t vectors, std::size_t length, const char* purpose) {
   const double doubles = static_cast<double>(vectors) * static_cast<double>(length);
   check_memory(doubles, purpose);
   try {
     Buffer buffer(vectors * length);
-    prefer_huge_pages(buffer.data(), vectors * length * sizeof(double));
+    prefer_huge_pages(buffer.data(), vectors * length);
     return buffer;
   } catch (const std::bad_alloc&) {
     refuse(doubles, purpose);
