@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+
 #include <numeric>
 #include <set>
 #include <unordered_map>
@@ -35,9 +35,7 @@ std::vector<double> copies_among(const Rows& rows, const double* target) {
   for (std::size_t i = 0; i < rows.count; ++i) {
     for (std::size_t j = 0; j <= rows.matrix.columns; ++j) {
       const double cell = (j < rows.matrix.columns ? rows.cell(i, j) : target[i]) + 0.0;
-      std::uint64_t bits = 1;
-      if (!std::isnan(cell)) std::memcpy(&bits, &cell, sizeof bits);
-      hashes[i] = scramble(hashes[i] + bits + 1);
+      hashes[i] = scramble(hashes[i] + bits_of_cell(cell) + 1);
     }
   }
   std::vector<double> groups(rows.count);

@@ -26,6 +26,19 @@ constexpr double kLeastLineShare = 0.1;  // of the gates' gain
 // On long data every gate costs a pass over all rows, so a further one must earn it.
 constexpr double kLongDataGateFavour = 1.2;
 
+// The fit of a line h, centred on its mean inside the gates, whose own sums are `gates`.
+struct LineFit {
+  template <class Sums>
+  LineFit(const Sums& h, const Sums& gates)
+      : centre(h.with_inside / (gates.squares + 1e-9)),
+        with_residual(h.with_residual - centre * gates.with_residual),
+        squares(std::max(0.0, h.squares - centre * h.with_inside) + kLineRidge) {}
+  double step() const { return with_residual / squares; }
+  double gain() const { return with_residual * with_residual / squares; }
+
+  double centre, with_residual, squares;
+};
+
 void append_gate(Program& out, const SmallTree& tree, double cut, double slope) {
   out.push_back(input(tree.left));
   if (tree.op != Op::input) append(out, {input(tree.right), {tree.op}});
@@ -81,10 +94,7 @@ void TermSearch::measure_inside() {
 std::vector<double> TermSearch::score_inputs() {
   open(0, std::min(span_.size, kWindowRows));
   const auto explained = [&](const float* values) {
-    const TermSums h = line_sums(values);
-    const double mean = h.with_inside / (whole_.squares + 1e-9);
-    const double fit = h.with_residual - mean * whole_.with_residual;
-    return fit * fit / (std::max(0.0, h.squares - mean * h.with_inside) + kLineRidge);
+    return LineFit(line_sums(values), whole_).gain();
   };
   std::vector<double> scores(rows_.features);
   for (std::size_t j = 0; j < scores.size(); ++j) {
@@ -160,15 +170,10 @@ void TermSearch::enter(const Gate& gate) {
 // The tree that, centred inside the gates, best fits what they leave of the residual.
 TermSearch::Line TermSearch::best_line(Random& random, const TreeSource& trees) {
   Line best{{}, 0, 0};
-  const TermSums& all = inside_sums_;
   for (std::size_t draw = 0; draw < kLineDraws; ++draw) {
     const SmallTree tree = trees.draw(random);
-    const TermSums h = line_sums(values_of(tree));
-    const double centre = h.with_inside / (all.squares + 1e-9);
-    const double fit = h.with_residual - centre * all.with_residual;
-    const double found =
-        fit * fit / (std::max(0.0, h.squares - centre * h.with_inside) + kLineRidge);
-    if (found > best.gain) best = {tree, static_cast<float>(centre), found};
+    const LineFit fit(line_sums(values_of(tree)), inside_sums_);
+    if (fit.gain() > best.gain) best = {tree, static_cast<float>(fit.centre), fit.gain()};
   }
   return best;
 }
@@ -246,10 +251,10 @@ void TermSearch::fit_steps(const StepSums& sums) {
             (std::max(0.0, all.squares - mean_gates * mean_gates * weight) + kGateRidge);
   double mean_line = 0;
   if (line_.gain > 0) {
-    s.centre = h.with_inside / (all.squares + 1e-9);
-    const double squares = std::max(0.0, h.squares - s.centre * h.with_inside) + kLineRidge;
-    s.slope = (h.with_residual - s.centre * all.with_residual) / squares;
-    s.reach = 2 * std::sqrt(squares);
+    const LineFit fit(h, all);
+    s.centre = fit.centre;
+    s.slope = fit.step();
+    s.reach = 2 * std::sqrt(fit.squares);
     mean_line = (h.with_root - s.centre * all.with_root) / weight;
   }
   s.constant =

@@ -70,10 +70,8 @@ int create(Handle** out, semgp_error* error, Make make) noexcept {
 
 template <class Number>
 Number number_in(const std::string& name, const std::string& value) {
-  std::istringstream stream(value);
-  stream.imbue(std::locale::classic());
   Number number{};
-  require(stream >> number && stream.eof() && value.find('-') != 0, name, " cannot be '", value,
+  require(detail::read_number(value, number) && value.find('-') != 0, name, " cannot be '", value,
           "'");
   return number;
 }

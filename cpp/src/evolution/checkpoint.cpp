@@ -54,11 +54,7 @@ std::string save_run(const Description& description, std::uint64_t fingerprint,
   writer.string(kernels().name);
   writer.integer(state.seed);
   writer.integer(state.generation);
-  writer.integer(state.history.size());
-  for (const auto& [name, series] : state.history) {
-    writer.string(name);
-    writer.vector(series);
-  }
+  writer.named_vectors(state.history);
   write_encoder(writer, encoder);
   method.save(writer);
   return std::move(writer).finish();
@@ -109,9 +105,8 @@ RunState SavedRun::open(const Description& description, std::uint64_t fingerprin
     state.generation = reader.integer();
     require(state.generation <= generations, "cannot resume: generations is ", generations,
             ", but the saved run has already made ", state.generation);
-    for (std::size_t count = reader.count(); count > 0; --count) {
-      std::vector<double>& series = state.history[reader.string()];
-      series = reader.vector();
+    state.history = reader.named_vectors();
+    for (const auto& [name, series] : state.history) {
       reader.expect(series.size() == state.generation + 1, "its history has the wrong length");
     }
     reader.expect(state.history.count("train_error") == 1, "it has no history");

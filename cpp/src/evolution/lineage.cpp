@@ -93,7 +93,7 @@ Graph flatten(const std::vector<LineagePtr>& roots, std::vector<std::size_t>* pl
       graph.tokens.push_back(refers ? reference(node->parents[token.index]->mark) : token);
     }
     node->mark = graph.ends.size();
-    graph.ends.push_back(graph.tokens.size());
+    end_statement(graph);
   }
   if (places) {
     for (const LineagePtr& root : roots) places->push_back(root->mark);

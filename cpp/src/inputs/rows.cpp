@@ -15,8 +15,7 @@ template <class Use>
 auto with_feature(const Encoder& encoder, std::size_t j, Use use) {
   const Feature f = encoder.feature(j);
   const ColumnEncoding& column = encoder.column(f.column);
-  const double centre = encoder.scales() ? encoder.scaling.centre[j] : 0;
-  const double factor = encoder.scales() ? encoder.scaling.factor[j] : 1;
+  const double centre = encoder.centre(j), factor = encoder.factor(j);
   const auto scaled = [&](auto form) {
     return use([=](double x) { return (form(x) - centre) * factor; });
   };

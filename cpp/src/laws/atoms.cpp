@@ -92,8 +92,7 @@ Sum Atoms::pair() {
 }
 
 Term Atoms::draw() {
-  constexpr double kPi = 3.141592653589793, kRates[] = {1, 1, 1, 1, 0.5, 2, kPi, 2 * kPi},
-                   kPowers[] = {1, 2, -1};
+  constexpr double kRates[] = {1, 1, 1, 1, 0.5, 2, kPi, 2 * kPi}, kPowers[] = {1, 2, -1};
   const double kind = random_.uniform();
   if (kind < 0.4) return monomial(4, true);
   Term atom;

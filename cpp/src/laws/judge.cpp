@@ -144,9 +144,7 @@ bool Judge::leaves_only_noise(const Verdict& verdict) {
   if (fitter.loss(verdict.law) == HUGE_VAL) return false;
   const std::size_t n = std::min<std::size_t>(fitter.sheet.count, 1024);
   std::vector<bool> used(grammar_.negative.size());
-  for_each_term(verdict.law, [&](const Term& term, const Sum&) {
-    for (const Power& power : term.powers) used[power.input] = true;
-  });
+  mark_inputs_in(verdict.law, used);
   double agreement = 0;
   Eigen::ArrayXd distances(n);
   for (std::size_t i = 0; i < n; ++i) {

@@ -105,6 +105,12 @@ unsigned shapes_in(const Sum& law) {
   return shapes & ~1u;
 }
 
+void mark_inputs_in(const Sum& law, std::vector<bool>& used) {
+  for_each_term(law, [&](const Term& term, const Sum&) {
+    for (const Power& power : term.powers) used[power.input] = true;
+  });
+}
+
 std::size_t real_exponents_in(const Sum& law) {
   std::size_t count = 0;
   for_each_term(law, [&](const Term& term, const Sum&) {

@@ -11,6 +11,7 @@ namespace semgp::detail::laws {
 
 enum class Shape : std::uint8_t { identity, exp, sin, cos, log, tanh, asin };
 constexpr std::size_t kShapes = 7;
+constexpr double kPi = 3.141592653589793;
 
 struct Term;
 using Sum = std::vector<Term>;  // a law is one too
@@ -78,6 +79,7 @@ double cost_of(Exponent exponent);
 // How much there is to read, in units of about one node.
 double cost_of(const Sum& law);
 unsigned shapes_in(const Sum& law);
+void mark_inputs_in(const Sum& law, std::vector<bool>& used);
 std::size_t real_exponents_in(const Sum& law);
 std::size_t constants_in(const Sum& law);  // that are fitted
 

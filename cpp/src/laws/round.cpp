@@ -18,9 +18,7 @@ constexpr std::size_t kMostRealExponents = 4, kMostFreed = 36, kShorteningMoves 
 std::vector<bool> inputs_in(const std::vector<Sum>& laws, std::size_t count) {
   std::vector<bool> used(count);
   for (std::size_t k = 0; k < std::min<std::size_t>(2, laws.size()); ++k) {
-    for_each_term(laws[k], [&](const Term& term, const Sum&) {
-      for (const Power& power : term.powers) used[power.input] = true;
-    });
+    mark_inputs_in(laws[k], used);
   }
   return used;
 }

@@ -6,8 +6,6 @@
 namespace semgp::detail::laws {
 namespace {
 
-constexpr double kPi = 3.141592653589793;
-
 Program raised(Program base, double power) {
   if (power == 2) base.push_back({Op::square});
   if (power != 1 && power != 2) append(base, {constant(power), {Op::power}});

@@ -46,8 +46,7 @@ void agree_on_the_fit(const AnySettings& settings, const Data& data, const Contr
 std::string message_of(const Result& result) {
   Writer writer(kMessage);
   writer.string(result.model.to_bytes());
-  writer.integer(result.history.size());
-  for (const auto& [name, series] : result.history) writer.string(name), writer.vector(series);
+  writer.named_vectors(result.history);
   return std::move(writer).finish();
 }
 
@@ -59,10 +58,7 @@ Result followed_result(const Data& data, const Control& control, const Reducer& 
   const std::string message = reducer.first_text("").first;
   Reader reader(kMessage, message);
   Result result{Model::from_bytes(reader.string())};
-  for (std::size_t count = reader.count(); count > 0; --count) {
-    std::vector<double>& series = result.history[reader.string()];
-    series = reader.vector();
-  }
+  result.history = reader.named_vectors();
   return result;
 }
 

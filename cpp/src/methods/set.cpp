@@ -39,9 +39,7 @@ bool read(const Words& words, Value& out) {
     out = words[0] == "true" || words[0] == "1";
     return out || words[0] == "false" || words[0] == "0";
   } else {
-    std::istringstream stream(words[0]);
-    stream.imbue(std::locale::classic());
-    return stream >> out && stream.eof() && (std::is_signed_v<Value> || words[0][0] != '-');
+    return read_number(words[0], out);
   }
 }
 

@@ -123,7 +123,7 @@ Compressed Model::compress(const MatrixView& given, std::size_t max_terms,
   for (std::size_t output = 0; output < outputs; ++output) {
     for (std::size_t i = 0; i < count; ++i) target[i] = scores[i * outputs + output];
     const std::vector<Program> terms = terms_of(dag, dag.outputs[output]);
-    const Selection chosen =
+    const ShortSum chosen =
         select_forward(terms, rows, target, (max_terms - used) / (outputs - output), workers);
     Summation sum(graph);
     for (const auto& [term, step] : chosen.steps) {

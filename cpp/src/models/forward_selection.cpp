@@ -55,12 +55,12 @@ class Selector {
     });
   }
 
-  Selection run(const std::vector<double>& target, std::size_t most) {
+  ShortSum run(const std::vector<double>& target, std::size_t most) {
     Buffer residual(n_);
     std::copy(target.begin(), target.end(), residual.data());
-    Selection selection{{}, centre(residual)};
+    ShortSum chosen{{}, centre(residual)};
     const double size = std::sqrt(dot(residual, residual));
-    if (size == 0) return selection;
+    if (size == 0) return chosen;
     array_of(residual.data(), n_) /= size;
     project(residual, [](Candidate& c, double overlap) { c.with_residual = overlap; });
 
@@ -82,16 +82,16 @@ class Selector {
         c.novelty -= overlap * overlap;
       });
       best->novelty = 0;
-      selection.steps.emplace_back(term, 0);
+      chosen.steps.emplace_back(term, 0);
     }
     const Eigen::VectorXd steps =
         triangle.topLeftCorner(k, k).triangularView<Eigen::Upper>().solve(along.head(k));
     k = 0;
-    for (auto& [term, step] : selection.steps) {
+    for (auto& [term, step] : chosen.steps) {
       step = steps[k++] * size / candidates_[term].length;
-      selection.constant -= step * candidates_[term].mean;
+      chosen.constant -= step * candidates_[term].mean;
     }
-    return selection;
+    return chosen;
   }
 
  private:
@@ -160,9 +160,9 @@ class Selector {
 
 }  // namespace
 
-Selection select_forward(const std::vector<Program>& terms, const Rows& rows,
-                         const std::vector<double>& target, std::size_t most,
-                         const Workers& workers) {
+ShortSum select_forward(const std::vector<Program>& terms, const Rows& rows,
+                        const std::vector<double>& target, std::size_t most,
+                        const Workers& workers) {
   return Selector(terms, rows, workers).run(target, most);
 }
 

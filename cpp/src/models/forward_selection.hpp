@@ -10,14 +10,14 @@
 
 namespace semgp::detail {
 
-struct Selection {
+struct ShortSum {
   std::vector<std::pair<std::size_t, double>> steps;  // a term, and what multiplies it
   double constant;
 };
 
 // Adds, one at a time, the term that most lowers the squared error once all steps are refitted.
-Selection select_forward(const std::vector<Program>& terms, const Rows& rows,
-                         const std::vector<double>& target, std::size_t most,
-                         const Workers& workers);
+ShortSum select_forward(const std::vector<Program>& terms, const Rows& rows,
+                        const std::vector<double>& target, std::size_t most,
+                        const Workers& workers);
 
 }  // namespace semgp::detail

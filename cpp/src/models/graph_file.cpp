@@ -42,7 +42,7 @@ Graph read_graph(Reader& reader, std::size_t features) {
     const Token* end = graph.tokens.data() + graph.tokens.size();
     const char* fault = defect(end - size, end, features, graph.ends.size());
     reader.expect(!fault, fault);
-    graph.ends.push_back(graph.tokens.size());
+    end_statement(graph);
   }
   return graph;
 }

@@ -24,7 +24,10 @@ void probabilities_of(Link link, const double* scores, std::size_t count, std::s
   double* const end = out + first + count;
   const double top = *std::max_element(out, end);
   double total = 0;
-  for (double* p = out; p != end; ++p) total += * p = *p == top ? 1 : std::exp(*p - top);
+  for (double* p = out; p != end; ++p) {
+    *p = *p == top ? 1 : std::exp(*p - top);
+    total += *p;
+  }
   for (double* p = out; p != end; ++p) *p /= total;
 }
 

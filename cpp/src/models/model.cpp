@@ -29,8 +29,7 @@ std::vector<std::size_t> used_columns(const ModelData& model) {
   }
   std::vector<std::size_t> used;
   for (std::size_t j = 0; j < read.size(); ++j) {
-    if (read[j] && (!encoder.scales() || encoder.scaling.factor[j] != 0))
-      used.push_back(encoder.feature(j).column);
+    if (read[j] && encoder.factor(j) != 0) used.push_back(encoder.feature(j).column);
   }
   std::sort(used.begin(), used.end());
   used.erase(std::unique(used.begin(), used.end()), used.end());

@@ -22,14 +22,10 @@ std::size_t counterpart(const Encoder& from, std::size_t j, const Encoder& to) {
 }
 
 Program feature_in(const Encoder& from, std::size_t j, const Encoder& to) {
-  const auto scaling = [](const Encoder& encoder, std::size_t k) {
-    return encoder.scales() ? std::pair(encoder.scaling.centre[k], encoder.scaling.factor[k])
-                            : std::pair(0.0, 1.0);
-  };
   const std::size_t k = counterpart(from, j, to);
   const Feature f = from.feature(j);
-  if (!f.clips() && scaling(from, j) == scaling(to, k)) return {input(k)};
-  const auto [centre, factor] = scaling(to, k);
+  const double centre = to.centre(k), factor = to.factor(k);
+  if (!f.clips() && from.centre(j) == centre && from.factor(j) == factor) return {input(k)};
   Program x{
       input(k), constant(factor ? 1 / factor : 0), {Op::multiply}, constant(centre), {Op::add}};
   if (f.clips()) {  // (|x - low| - |x - high| + low + high) / 2
@@ -39,10 +35,7 @@ Program feature_in(const Encoder& from, std::size_t j, const Encoder& to) {
     append(x, {constant(f.high), {Op::subtract}, {Op::abs}, {Op::subtract}});
     append(x, {constant(f.low + f.high), {Op::add}, constant(0.5), {Op::multiply}});
   }
-  append(x, {constant(scaling(from, j).first),
-             {Op::subtract},
-             constant(scaling(from, j).second),
-             {Op::multiply}});
+  append(x, {constant(from.centre(j)), {Op::subtract}, constant(from.factor(j)), {Op::multiply}});
   return x;
 }
 

@@ -69,9 +69,7 @@ void Problem::check_single_precision() const {
   for (std::size_t j = 0; j < features(); ++j) {
     const Feature feature = encoder.feature(j);
     if (feature.form != Feature::value) continue;
-    const auto seen = [&](double x) {
-      return scaled() ? (x - encoder.scaling.centre[j]) * encoder.scaling.factor[j] : x;
-    };
+    const auto seen = [&](double x) { return (x - encoder.centre(j)) * encoder.factor(j); };
     const ColumnEncoding& range = encoder.column(feature.column);
     check("column " + column_name(encoder, feature.column), seen(range.low), seen(range.high),
           scaled() ? "correct its wild cells" : "set scale");

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+
 #include <set>
 
 #include "inputs/rows.hpp"
@@ -137,8 +137,7 @@ std::uint64_t TrainingData::fingerprint() const {
     for (std::size_t row = 0; row < part.rows; ++row) {
       for (std::size_t j = 0; j < part.columns; ++j) {
         const double cell = part(row, j);
-        std::uint64_t bits = 1;  // for every kind of NaN
-        if (!std::isnan(cell)) std::memcpy(&bits, &cell, sizeof bits);
+        std::uint64_t bits = bits_of_cell(cell);
         if (described && column(j).kind == ColumnKind::text &&
             cell < static_cast<double>(column(j).levels.size())) {
           bits = crc32(column(j).levels[static_cast<std::size_t>(cell)]);

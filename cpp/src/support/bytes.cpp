@@ -94,6 +94,14 @@ void Writer::pairs(const Pairs& values) {
   }
 }
 
+void Writer::named_vectors(const NamedVectors& values) {
+  integer(values.size());
+  for (const auto& [name, series] : values) {
+    string(name);
+    vector(series);
+  }
+}
+
 std::string Writer::finish() && {
   write_at<std::uint64_t>(bytes_, kLengthAt, bytes_.size() + kChecksumBytes);
   write_at(bytes_, bytes_.size(), crc32(bytes_));
@@ -190,6 +198,15 @@ Pairs Reader::pairs() {
   for (std::size_t left = count(); left > 0; --left) {
     std::string& value = values[string()];
     value = string();
+  }
+  return values;
+}
+
+NamedVectors Reader::named_vectors() {
+  NamedVectors values;
+  for (std::size_t left = count(); left > 0; --left) {
+    std::vector<double>& series = values[string()];
+    series = vector();
   }
   return values;
 }

@@ -17,6 +17,7 @@ struct Format {
 };
 
 using Pairs = std::map<std::string, std::string>;
+using NamedVectors = std::map<std::string, std::vector<double>>;
 
 std::uint32_t crc32(std::string_view bytes);
 
@@ -31,6 +32,7 @@ class Writer {
   void string(std::string_view value);
   void strings(const std::vector<std::string>& values);
   void pairs(const Pairs& values);
+  void named_vectors(const NamedVectors& values);
 
   // Adds the length and the checksum.
   std::string finish() &&;
@@ -57,6 +59,7 @@ class Reader {
   std::string string();
   std::vector<std::string> strings();
   Pairs pairs();
+  NamedVectors named_vectors();
 
   void expect(bool condition, const char* otherwise) const;
   void finish() const { expect(rest_.empty(), "it has bytes past its end"); }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 namespace semgp::detail {
 
@@ -12,6 +13,15 @@ constexpr std::uint64_t scramble(std::uint64_t bits) {
   bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
   return bits ^ (bits >> 31);
 }
+
+inline std::uint64_t bits_of(double value) {
+  std::uint64_t bits;
+  std::memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+// What a hash takes of a cell. Gaps are alike, whichever NaN stands for them.
+inline std::uint64_t bits_of_cell(double cell) { return std::isnan(cell) ? 1 : bits_of(cell); }
 
 // Keeps the streams of one generation and slot apart.
 enum class Purpose : std::uint64_t {

@@ -12,7 +12,7 @@ constexpr std::size_t kCarried = 250, kLongestCause = 500, kPrime = 65521;
 
 }  // namespace
 
-// Summed over the ranks. A rank's order is 3 times its count plus its step.
+// Summed over the ranks. A rank's order is 3 times its count plus its action.
 struct Reducer::Exchange {
   double failures, interrupts, voices, orders, residues, squared_residues;
   double carried[kCarried];
@@ -23,34 +23,34 @@ const Reducer& Reducer::alone() {
   return one;
 }
 
-void Reducer::all_reduce(double* values, std::size_t count, Step step) const {
+void Reducer::all_reduce(double* values, std::size_t count, Action action) const {
   const bool ended = std::exchange(ended_, true);  // if the caller's function throws
-  ranks_.reduce(values, count, step == Step::max ? Reduction::max : Reduction::sum);
+  ranks_.reduce(values, count, action == Action::max ? Reduction::max : Reduction::sum);
   ended_ = ended;
 }
 
-Reducer::Exchange Reducer::exchange(Step step, const double* values, std::size_t count,
+Reducer::Exchange Reducer::exchange(Action action, const double* values, std::size_t count,
                                     const std::string& cause) const {
   Exchange all{};
-  if (step <= Step::finish) {
-    const std::size_t order = 3 * count + static_cast<std::size_t>(step);
+  if (action <= Action::finish) {
+    const std::size_t order = 3 * count + static_cast<std::size_t>(action);
     const auto residue = static_cast<double>(order % kPrime);
     all = {0, 0, 1, static_cast<double>(order), residue, residue * residue, {}};
-    if (step == Step::sum && count <= kCarried) std::copy_n(values, count, all.carried);
+    if (action == Action::sum && count <= kCarried) std::copy_n(values, count, all.carried);
   }
-  all.failures = step == Step::abandon;
+  all.failures = action == Action::abandon;
   all.interrupts = follower_interrupted_;
-  all_reduce(reinterpret_cast<double*>(&all), sizeof all / sizeof(double), Step::sum);
+  all_reduce(reinterpret_cast<double*>(&all), sizeof all / sizeof(double), Action::sum);
   follower_interrupted_ = all.interrupts > 0;
 
   if (all.failures > 0) {
     ended_ = true;
-    double first = step == Step::abandon ? -static_cast<double>(ranks_.rank) : -HUGE_VAL;
-    all_reduce(&first, 1, Step::max);
+    double first = action == Action::abandon ? -static_cast<double>(ranks_.rank) : -HUGE_VAL;
+    all_reduce(&first, 1, Action::max);
     std::vector<double> letters(kLongestCause);
     if (-first == static_cast<double>(ranks_.rank))
       std::copy_n(cause.begin(), std::min(cause.size(), kLongestCause), letters.begin());
-    all_reduce(letters.data(), letters.size(), Step::sum);
+    all_reduce(letters.data(), letters.size(), Action::sum);
     const auto end = std::find(letters.begin(), letters.end(), 0.0);
     fail("rank ", std::abs(first), " failed: ", std::string(letters.begin(), end));
   }
@@ -61,43 +61,43 @@ Reducer::Exchange Reducer::exchange(Step step, const double* values, std::size_t
   return all;
 }
 
-void Reducer::reduce(double* values, std::size_t count, Step step) const {
+void Reducer::reduce(double* values, std::size_t count, Action action) const {
   if (!shared() || count == 0) return;
-  const Exchange all = exchange(step, values, count);
-  if (step == Step::sum && count <= kCarried) {
+  const Exchange all = exchange(action, values, count);
+  if (action == Action::sum && count <= kCarried) {
     std::copy_n(all.carried, count, values);
   } else {
-    all_reduce(values, count, step);
+    all_reduce(values, count, action);
   }
 }
 
 void Reducer::follow(const std::function<bool()>& interrupted) const {
   for (std::vector<double> nothing;;) {
     follower_interrupted_ = follower_interrupted_ || (interrupted && interrupted());
-    const Exchange all = exchange(Step::follow, nullptr, 0);
+    const Exchange all = exchange(Action::follow, nullptr, 0);
     const auto order = static_cast<std::size_t>(all.orders / all.voices);
-    const auto step = static_cast<Step>(order % 3);
-    if (step == Step::finish) return;
-    if (step == Step::sum && order / 3 <= kCarried) continue;
-    nothing.assign(order / 3, step == Step::max ? -HUGE_VAL : 0);
-    all_reduce(nothing.data(), nothing.size(), step);
+    const auto action = static_cast<Action>(order % 3);
+    if (action == Action::finish) return;
+    if (action == Action::sum && order / 3 <= kCarried) continue;
+    nothing.assign(order / 3, action == Action::max ? -HUGE_VAL : 0);
+    all_reduce(nothing.data(), nothing.size(), action);
   }
 }
 
 bool Reducer::finish() const {
-  return exchange(Step::finish, nullptr, 0).voices < static_cast<double>(ranks_.count);
+  return exchange(Action::finish, nullptr, 0).voices < static_cast<double>(ranks_.count);
 }
 
 void Reducer::abandon(const std::string& cause) const noexcept {
   try {
-    if (shared() && !ended_) exchange(Step::abandon, nullptr, 0, cause);
+    if (shared() && !ended_) exchange(Action::abandon, nullptr, 0, cause);
   } catch (...) {  // the caller has its own exception
   }
 }
 
 std::pair<double, double> Reducer::range(double low, double high) const {
   double ends[] = {-low, high};
-  reduce(ends, 2, Step::max);
+  reduce(ends, 2, Action::max);
   return {-ends[0], ends[1]};
 }
 

@@ -26,14 +26,14 @@ class Reducer {
   bool shared() const { return ranks_.count > 1; }
   const Ranks& ranks() const { return ranks_; }
 
-  void sum(double* sums, std::size_t count) const { reduce(sums, count, Step::sum); }
+  void sum(double* sums, std::size_t count) const { reduce(sums, count, Action::sum); }
   double sum(double share) const { return sum(&share, 1), share; }
   // Of numbers, or of structs that hold nothing but doubles.
   template <class Sums>
   void sum_each(std::vector<Sums>& shares) const {
     sum(reinterpret_cast<double*>(shares.data()), shares.size() * (sizeof(Sums) / sizeof(double)));
   }
-  double max(double value) const { return reduce(&value, 1, Step::max), value; }
+  double max(double value) const { return reduce(&value, 1, Action::max), value; }
   std::pair<double, double> range(double low, double high) const;
   // The sum over the ranks below this one.
   double sum_below(double share) const;
@@ -53,13 +53,13 @@ class Reducer {
   void abandon(const std::string& cause) const noexcept;
 
  private:
-  enum class Step { sum, max, finish, follow, abandon };
+  enum class Action { sum, max, finish, follow, abandon };
   struct Exchange;
 
-  void reduce(double* values, std::size_t count, Step step) const;
-  Exchange exchange(Step step, const double* values, std::size_t count,
+  void reduce(double* values, std::size_t count, Action action) const;
+  Exchange exchange(Action action, const double* values, std::size_t count,
                     const std::string& cause = "") const;
-  void all_reduce(double* values, std::size_t count, Step step) const;
+  void all_reduce(double* values, std::size_t count, Action action) const;
 
   const Ranks ranks_;
   mutable bool follower_interrupted_ = false;

@@ -3,6 +3,7 @@
 #include <locale>
 #include <sstream>
 #include <string>
+#include <type_traits>
 
 #include "semgp/error.hpp"
 
@@ -15,6 +16,14 @@ std::string text(const Parts&... parts) {
   stream.imbue(std::locale::classic());
   (stream << ... << parts);
   return stream.str();
+}
+
+// The reverse, for one number. Returns whether the word is such a number and nothing more.
+template <class Number>
+bool read_number(const std::string& word, Number& out) {
+  std::istringstream stream(word);
+  stream.imbue(std::locale::classic());
+  return stream >> out && stream.eof() && (std::is_signed_v<Number> || word.find('-') == word.npos);
 }
 
 template <class... Parts>

@@ -1,7 +1,6 @@
 #include "trees/dag.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "kernels/kernels.hpp"
 #include "support/buffer.hpp"
@@ -9,15 +8,6 @@
 #include "trees/formula.hpp"
 
 namespace semgp::detail {
-namespace {
-
-std::uint64_t bits_of(double value) {
-  std::uint64_t bits;
-  std::memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
-}  // namespace
 
 Dag::Dag(const RegisterCode& code) {
   std::size_t slots = 16;

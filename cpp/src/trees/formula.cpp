@@ -91,9 +91,8 @@ class Parser {
                variable != word.npos) {
       out_.push_back({FormulaNode::variable, variable});
     } else {
-      std::istringstream stream(word);
-      stream.imbue(std::locale::classic());
-      stream >> out_.emplace_back(FormulaNode{FormulaNode::number}).value;
+      require(read_number(word, out_.emplace_back(FormulaNode{FormulaNode::number}).value),
+              "a primitive's formula has the unknown name ", word);
     }
   }
 

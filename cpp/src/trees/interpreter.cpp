@@ -11,9 +11,7 @@ namespace {
 constexpr std::size_t kLine = padded(1);
 
 std::uint64_t noise_seed(const Token& token, std::size_t offset) {
-  std::uint64_t step_bits;
-  std::memcpy(&step_bits, &token.value, sizeof step_bits);
-  return scramble((std::uint64_t{token.index} << 32) + offset) ^ step_bits;
+  return scramble((std::uint64_t{token.index} << 32) + offset) ^ bits_of(token.value);
 }
 
 Word word_of(const VectorKernels& precision, double value) {

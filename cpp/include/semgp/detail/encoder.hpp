@@ -51,6 +51,9 @@ struct Encoder {
   }
   std::size_t feature_count() const { return features.empty() ? width : features.size(); }
   bool scales() const { return !scaling.centre.empty(); }
+  // Programs see feature j as (x - centre(j)) * factor(j), whether it scales or not.
+  double centre(std::size_t j) const { return scales() ? scaling.centre[j] : 0; }
+  double factor(std::size_t j) const { return scales() ? scaling.factor[j] : 1; }
 
   std::size_t width = 0;                // of the user's table
   std::vector<std::string> names = {};  // empty if it had none
