@@ -91,6 +91,11 @@ def test_compressed_files(module, tmp_path):
         read(tmp_path / "t")
 
 
+def test_bzip2_of_any_level(tmp_path):
+    (tmp_path / "t").write_bytes(bz2.compress(CLEAN.encode(), 1))
+    assert read(tmp_path / "t").equals(FRAME)
+
+
 @pytest.mark.parametrize("late", ["2,5", "1.002,5"])
 def test_a_decimal_comma_may_first_show_far_down(late, saved):
     assert read(saved("a;yield\n" + "1;2\n" * 999 + f"3;{late}\n")).iat[-1, 1] % 1000 == 2.5
