@@ -1,11 +1,11 @@
 """Estimators from presets and from files."""
 
-import json
 import os
 from typing import Any
 
 from . import _core
 from ._estimators import BY_METHOD, BoostedGSGPClassifier
+from ._inspect import settings_of
 from ._support import PathLike
 
 
@@ -19,9 +19,7 @@ def preset(name: str, **params: Any) -> Any:
 
 
 def _estimator_of(model: _core.Model) -> Any:
-    settings = json.loads(model.settings)
-    if model.method not in BY_METHOD or not isinstance(settings, dict):
-        raise ValueError("its method or settings are unknown")
+    settings = settings_of(model)
     estimator = (BoostedGSGPClassifier if model.classes else BY_METHOD[model.method])()
     if not _core.summary_of(model)["fills_gaps"]:
         settings["missing"] = "error"

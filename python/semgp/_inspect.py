@@ -69,6 +69,17 @@ def link_of(model: _core.Model) -> Link:
     return Link(_core.summary_of(model)["link"])
 
 
+def settings_of(model: _core.Model) -> dict[str, Any]:
+    """Those of the fit. The engine keeps them as text, and does not check it."""
+    try:
+        settings = json.loads(model.settings)
+        if isinstance(settings, dict) and _core.defaults(model.method):
+            return settings
+    except (ValueError, RecursionError):
+        pass
+    raise ValueError("its method or settings are unknown")
+
+
 def note_of(model: _core.Model, name: str, default: Any = None) -> Any:
     notes = _core.summary_of(model)["notes"]
     return json.loads(notes[name]) if name in notes else default

@@ -108,6 +108,16 @@ def test_python_the_command_line_and_the_code_predict_alike(model, cli, scratch)
     assert ctypes.c_char_p.in_dll(library, "semgp_features").value == b"size"
 
 
+@pytest.mark.parametrize("language", ["python", "numpy"])
+def test_an_export_keeps_a_level_that_is_spelt_like_a_gap(language):
+    breads = pd.DataFrame({"bread": ["nan", "roti", "pita", None] * 25})
+    fitted = small("boosted").fit(breads, [9, 0, 2, 4] * 25)
+    rows = np.array([["nan"], [" nan "], [np.nan], ["NA"], [None]], object)
+    expected = fitted.predict(pd.DataFrame(rows, columns=["bread"]))
+    assert expected[0] == expected[1] > expected[2]
+    assert exported(fitted, language)["predict"](rows) == pytest.approx(expected, rel=1e-10)
+
+
 def test_cpp_predicts_alike(model, cpp_examples, scratch):
     model.save("m")
     rows = as_numbers(NEW, len)

@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import io
-import json
 import os
 import sys
 import warnings
@@ -12,6 +11,7 @@ from typing import Any, TextIO
 
 from .. import _core
 from .._files import replaceable_file, write_text
+from .._inspect import settings_of
 
 Arguments = argparse.Namespace
 
@@ -82,9 +82,7 @@ def check_output(output: str | None, *inputs: str | None) -> None:
 def load_model(path: str) -> _core.Model:
     model = _core.Model.load(os.fsencode(path))
     try:
-        known = isinstance(json.loads(model.settings), dict) and _core.defaults(model.method)
-    except (ValueError, RecursionError):
-        known = False
-    if not known:
-        raise ValueError(f"{path}: the model is corrupt: its method or settings are unknown")
+        settings_of(model)
+    except ValueError as error:
+        raise ValueError(f"{path}: the model is corrupt: {error}") from None
     return model

@@ -1,7 +1,6 @@
 """semgp fit"""
 
 import ast
-import json
 import os
 import signal
 import time
@@ -12,7 +11,7 @@ import pandas as pd
 from .. import _core
 from .._estimators import BY_METHOD, BoostedGSGPClassifier
 from .._factory import preset
-from .._inspect import Kind, error_name, verdict_on, with_note
+from .._inspect import Kind, error_name, settings_of, verdict_on, with_note
 from .._tables import Problem, problem_of, read_table
 from .common import Arguments, add_command, check_output, expendable_output, note, warn_idle
 from .cross_validation import cross_validate
@@ -189,7 +188,7 @@ def run(arguments: Arguments) -> int:
     for name, value in (("na", arguments.na), ("date_order", problem.date_order)):
         model._adopt(with_note(model._model, name, value) if value else model._model)
     if model._method != "knn":
-        measure = error_name(json.loads(model._model.settings))
+        measure = error_name(settings_of(model._model))
         error, count = model.history_["train_error"][-1], model.n_generations_
         print(f"{model._method}: training {measure} {error:.6g} after {count} generations")
     if model._method == "law":

@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import _core, _export
 from .._config import thread_count
-from .._inspect import error_name, names_of, verdict_on
+from .._inspect import error_name, names_of, settings_of, verdict_on
 from .common import Arguments, add_command, check_output, emit, load_model, note
 
 _MAIN_INPUTS = 5
@@ -35,10 +35,7 @@ def register(commands: Any) -> None:
 
 
 def _changed_settings(model: _core.Model) -> str:
-    settings, defaults = (
-        json.loads(model.settings),
-        json.loads(json.dumps(_core.defaults(model.method))),
-    )
+    settings, defaults = settings_of(model), json.loads(json.dumps(_core.defaults(model.method)))
     defaults |= {"loss": "log_loss"} if model.classes else {}
     changed = {name: value for name, value in settings.items() if value != defaults.get(name)}
     return ", ".join(
@@ -59,7 +56,7 @@ def _show_fit(model: _core.Model) -> None:
     if known := [
         f"{value:.6g} {where}" for where, value in errors.items() if not math.isnan(value)
     ]:
-        print(f"{error_name(json.loads(model.settings))}: {', '.join(known)}")
+        print(f"{error_name(settings_of(model))}: {', '.join(known)}")
     if not math.isnan(summary["target_spread"]):
         shares = zip(model.importances(thread_count(None)), names_of(model), strict=True)
         main = sorted(shares, key=lambda pair: -pair[0])[:_MAIN_INPUTS]

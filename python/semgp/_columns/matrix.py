@@ -71,15 +71,20 @@ def read_matrix(
     return matrix
 
 
+def recoded(values: Floats, own: Sequence[str], levels: Sequence[str]) -> Floats:
+    """From places in `own` to places in `levels`. Any other text gets one code more."""
+    codes = {level: code for code, level in enumerate(levels)}
+    table = np.array([*(codes.get(level, len(codes)) for level in own), np.nan])
+    return np.asarray(table[np.nan_to_num(values, nan=-1).astype(int)])
+
+
 def recode(matrix: Matrix, levels: Sequence[Sequence[str]], names: Sequence[str]) -> None:
-    """Gives the text of new rows the codes of these levels. Any other text gets one code more."""
+    """Gives the text of new rows the codes of these levels."""
     for j, reading in matrix.readings.items():
         if reading.kind != Kind.TEXT:
             continue
-        codes = {level: code for code, level in enumerate(levels[j])}
-        table = np.array([*(codes.get(level, len(codes)) for level in reading.levels), np.nan])
-        matrix.values[:, j] = table[np.nan_to_num(matrix.values[:, j], nan=-1).astype(int)]
-        if codes and len(reading.levels) > 1 and not codes.keys() & reading.levels:
+        matrix.values[:, j] = recoded(matrix.values[:, j], reading.levels, levels[j])
+        if levels[j] and len(reading.levels) > 1 and set(levels[j]).isdisjoint(reading.levels):
             warnings.warn(
                 f"column {names[j]!r} has none of the levels that the model knows, such as "
                 f"{levels[j][0]!r}: it has {reading.levels[0]!r}",

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._columns.matrix import recoded
 from .._inspect import Kind
 
 _MOST_LEVELS = 10_000  # that a rank names, of one column. The model keeps a hundred.
@@ -73,9 +74,7 @@ class Ranks:
             views = {rank: each[j] for rank, each in everyone.items() if each[j]}
             data["columns"].append(_joined(views, (data["feature_names"] or range(len(own)))[j]))
             if levels:
-                codes = {level: code for code, level in enumerate(data["columns"][j][1])}
-                table = np.array([*(codes.get(level, len(codes)) for level in levels), np.nan])
-                X[:, j] = table[np.nan_to_num(X[:, j], nan=-1).astype(int)]
+                X[:, j] = recoded(X[:, j], levels, data["columns"][j][1])
 
 
 _View = tuple[int, list[str]]

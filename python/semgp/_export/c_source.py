@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from .. import _core
 from .._inspect import Kind, Link
-from .infix import CONSTANT, PRIMITIVES, REFERENCE, C
-from .listing import STORE, Listing
+from .infix import PRIMITIVES, C
+from .listing import MACHINE_CODES, Listing
 
 _STATEMENTS_PER_FUNCTION = 100  # compilers slow down badly on very long functions
 _STACK_DOUBLES = 16_000  # what the rows of a batch may take together
@@ -150,13 +150,12 @@ def _machine(listing: Listing, prefix: str) -> list[str]:
         call = f"{PRIMITIVES[op].name}_of({', '.join(f's[top + {k}][i]' for k in range(count))})"
         loop = f"for (i = 0; i < rows; ++i) s[top][i] = {call};"
         cases.append(f"      case {op}: top -= {count}; {loop} ++top; break;")
-    operations = {"constant": CONSTANT, "reference": REFERENCE, "store": STORE}
     return [
         "\n/* A stack machine's program. A code is 256 times a place in t, plus an operation. */",
         _array(f"unsigned {prefix}program", codes),
         _array(f"double {prefix}numbers", [*map(repr, numbers), 0], 4),
         _MACHINE.format(
-            p=prefix, size=listing.size, height=height, cases="\n".join(cases), **operations
+            p=prefix, size=listing.size, height=height, cases="\n".join(cases), **MACHINE_CODES
         ),
     ]
 

@@ -26,6 +26,12 @@ class Primitive(NamedTuple):
         names = {node.id for node in ast.walk(_parsed(self.formula)) if isinstance(node, ast.Name)}
         return "abcd"[: self.arity] + "v" * ("v" in names)
 
+    def take_arguments(self, stack: list["Text"], own_number: float) -> dict[str, "Text"]:
+        """Pops them, and returns them by their variables."""
+        parts = [*stack[-self.arity :], number(own_number)]
+        del stack[-self.arity :]
+        return dict(zip(self.variables, parts, strict=False))
+
 
 PRIMITIVES = list(map(Primitive._make, _core.primitives))
 CONSTANT, INPUT, REFERENCE = range(3)

@@ -10,6 +10,7 @@ from .infix import CONSTANT, INPUT, PRIMITIVES, REFERENCE, Language, Text, numbe
 _MOST_SPELT_OUT = 4000
 _MOST_NESTING = 40  # compilers and Python's parser limit it
 STORE = len(PRIMITIVES)  # a table's code for the end of a statement
+MACHINE_CODES = {"constant": CONSTANT, "reference": REFERENCE, "store": STORE}
 
 
 def is_inline(formula: str) -> bool:
@@ -75,13 +76,12 @@ class Listing:
 
     def _apply(self, op: int, value: float, stack: list[Text]) -> Text:
         primitive = PRIMITIVES[op]
-        parts = [*stack[-primitive.arity :], number(value)]
-        del stack[-primitive.arity :]
-        variables = dict(zip(primitive.variables, parts, strict=False))
+        variables = primitive.take_arguments(stack, value)
         if is_inline(primitive.formula):
             return self.language.write(primitive.formula, variables)
         arguments = ", ".join(part.text for part in variables.values())
-        return Text(f"{primitive.name}_of({arguments})", depth=1 + max(p.depth for p in parts))
+        depth = 1 + max(part.depth for part in variables.values())
+        return Text(f"{primitive.name}_of({arguments})", depth=depth)
 
     def table(self) -> tuple[list[int], list[float], int]:
         """Codes for a stack machine, the numbers that it takes in turn, and the stack's height.

@@ -4,8 +4,8 @@ import textwrap
 
 from .. import _core
 from .._inspect import Kind, Link, labels_of
-from .infix import CONSTANT, NUMPY, PRIMITIVES, PYTHON, REFERENCE
-from .listing import STORE, Listing
+from .infix import NUMPY, PRIMITIVES, PYTHON
+from .listing import MACHINE_CODES, Listing
 
 _HEAD = '''\
 """A semgp model. A row holds its inputs in the order of FEATURES.
@@ -24,7 +24,9 @@ STRICT = {strict}
 
 
 def number_of(column, cell):
-    if cell is None or str(cell).strip() in ("", "NA", "nan", "NaT", "<NA>"):
+    is_text = column in LEVELS and isinstance(cell, str)
+    gaps = ("", "NA") if is_text else ("", "NA", "nan", "NaT", "<NA>")
+    if cell is None or str(cell).strip() in gaps:
         return math.nan
     if column in LEVELS:
         text = str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
@@ -151,9 +153,8 @@ def _machine(listing: Listing) -> str:
     functions = (
         f"{op}: ({PRIMITIVES[op].name}_of, {len(PRIMITIVES[op].variables)})" for op in listing.ops
     )
-    operations = {"constant": CONSTANT, "reference": REFERENCE, "store": STORE}
     return _MACHINE.format(
-        codes=codes_text, numbers=numbers_text, functions=", ".join(functions), **operations
+        codes=codes_text, numbers=numbers_text, functions=", ".join(functions), **MACHINE_CODES
     )
 
 

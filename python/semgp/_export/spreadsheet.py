@@ -60,10 +60,8 @@ def to_spreadsheet(model: _core.Model) -> str:
             elif op == REFERENCE:
                 stack.append(registers[index])
             else:
-                primitive = PRIMITIVES[op]
-                parts = [*stack[-primitive.arity :], number(value)]
-                variables = dict(zip(primitive.variables, parts, strict=False))
-                stack[-primitive.arity :] = [SPREADSHEET.write(primitive.formula, variables)]
+                variables = PRIMITIVES[op].take_arguments(stack, value)
+                stack.append(SPREADSHEET.write(PRIMITIVES[op].formula, variables))
             if len(stack[-1].text) >= _MOST_LETTERS:
                 raise too_large(model, f"a spreadsheet allows {_MOST_LETTERS} characters")
         registers[destination] = stack[0]
