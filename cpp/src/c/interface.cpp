@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <sstream>
 
 #include "semgp/semgp.h"
 #include "semgp/semgp.hpp"

@@ -92,8 +92,7 @@ Graph flatten(const std::vector<LineagePtr>& roots, std::vector<std::size_t>* pl
       const bool refers = token.op == Op::reference;
       graph.tokens.push_back(refers ? reference(node->parents[token.index]->mark) : token);
     }
-    node->mark = graph.ends.size();
-    end_statement(graph);
+    node->mark = end_statement(graph).index;
   }
   if (places) {
     for (const LineagePtr& root : roots) places->push_back(root->mark);

@@ -2,8 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
-#include <string>
 #include <vector>
 
 #include "problem/problem.hpp"
@@ -13,7 +11,7 @@
 
 namespace semgp::detail {
 
-using History = std::map<std::string, std::vector<double>>;
+using History = NamedVectors;
 
 // What the loop lends a method for the length of a fit.
 struct Context {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <set>
 
 #include "inputs/rows.hpp"
