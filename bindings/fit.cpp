@@ -58,8 +58,8 @@ py::dict dictionary_of(Result result, const Watchers& watchers) {
                   "history"_a = history, "mdd"_a = array_of(std::move(result.mdd)),
                   "mutation_changes"_a = array_of(std::move(result.mutation_changes)),
                   "evolved_rows"_a = result.evolved_rows, "front"_a = front,
-                  "state"_a = py::bytes(result.state), "raised"_a = watchers.raised,
-                  "warnings"_a = watchers.warnings);
+                  "state"_a = py::bytes(result.state), "checkpointed"_a = result.checkpointed,
+                  "raised"_a = watchers.raised, "warnings"_a = watchers.warnings);
 }
 
 // From the rank, the count, mpi4py's Allreduce, IN_PLACE, SUM and MAX. The tuple is borrowed.
@@ -74,6 +74,22 @@ Ranks ranks_of(const py::tuple& mpi) {
 
 using Columns = std::vector<std::pair<int, std::vector<std::string>>>;
 
+std::vector<Column> described(const Columns& columns) {
+  std::vector<Column> all;
+  for (const auto& [kind, levels] : columns) all.push_back({static_cast<ColumnKind>(kind), levels});
+  return all;
+}
+
+py::array deal_folds(const Matrix& inputs, const Vector& target, const Columns& columns,
+                     std::vector<std::string> classes, const Vector& groups, std::size_t count,
+                     std::uint64_t seed) {
+  Data data{view_of(inputs), view_of(target)};
+  data.columns = described(columns);
+  data.classes = std::move(classes);
+  data.groups = view_of(groups);
+  return array_of(detail::deal_folds(data, count, seed));
+}
+
 py::dict run_fit(const std::string& method, const py::dict& values, const Matrix& inputs,
                  const Vector& target, const std::optional<Vector>& weights,
                  const std::optional<std::pair<Matrix, Vector>>& eval_set,
@@ -83,7 +99,7 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
                  std::optional<std::uint64_t> seed, std::size_t threads,
                  std::optional<double> max_time, const py::object& callback, std::string checkpoint,
                  double checkpoint_every, bool keep_state, const py::bytes& resume,
-                 const std::optional<py::tuple>& mpi) {
+                 const std::optional<py::tuple>& mpi, std::optional<Model> init_model) {
   const AnySettings settings = settings_from(method, values);
   Data data{view_of(inputs), view_of(target)};
   if (weights) data.weights = view_of(*weights);
@@ -92,8 +108,7 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
     data.eval_target = view_of(eval_set->second);
   }
   data.feature_names = std::move(feature_names);
-  for (const auto& [kind, levels] : columns)
-    data.columns.push_back({static_cast<ColumnKind>(kind), levels});
+  data.columns = described(columns);
   data.target_name = std::move(target_name);
   data.classes = std::move(classes);
   if (groups) data.groups = view_of(*groups);
@@ -107,6 +122,7 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
   control.checkpoint_every = checkpoint_every;
   control.keep_state = keep_state;
   control.resume = resume;
+  control.init_model = std::move(init_model);
   if (mpi) control.ranks = ranks_of(*mpi);
   Watchers watchers;
   watchers.attach(control, callback);
@@ -131,13 +147,20 @@ void bind_fit(py::module_& module) {
         return array_of(progress.population());
       });
 
+  module.def("columns_of_saved_run", [](const py::bytes& bytes) {
+    Columns columns;
+    for (const Column& column : detail::columns_of_saved_run(bytes))
+      columns.emplace_back(static_cast<int>(column.kind), column.levels);
+    return columns;
+  });
+  module.def("deal_folds", deal_folds);
   module.def("fit", run_fit, "method"_a, "settings"_a, "X"_a, "y"_a, py::kw_only(),
              "weights"_a = py::none(), "eval_set"_a = py::none(), "feature_names"_a = py::list(),
              "columns"_a = py::list(), "target_name"_a = "", "classes"_a = py::list(),
              "groups"_a = py::none(), "order"_a = py::none(), "seed"_a = py::none(),
              "threads"_a = 0, "max_time"_a = py::none(), "callback"_a = py::none(),
              "checkpoint"_a = py::bytes(), "checkpoint_every"_a = 60.0, "keep_state"_a = false,
-             "resume"_a = py::bytes(), "mpi"_a = py::none());
+             "resume"_a = py::bytes(), "mpi"_a = py::none(), "init_model"_a = py::none());
 }
 
 }  // namespace semgp::python

@@ -18,25 +18,25 @@ py::list columns_of(const Model& model) {
   return columns;
 }
 
-py::list features_of(const Model& model) {
+// Of a lowered model: each input's column, and its table or None.
+py::list inputs_of(const Model& model) {
   const Encoder& encoder = Inspect::encoder(model);
-  py::list features;
-  for (std::size_t j = 0; j < encoder.feature_count(); ++j) {
-    const Feature f = encoder.feature(j);
-    py::object clip = py::none(), scaling = py::none();
-    if (f.clips()) clip = py::make_tuple(f.low, f.high);
-    if (encoder.scales())
-      scaling = py::make_tuple(encoder.scaling.centre[j], encoder.scaling.factor[j]);
-    features.append(py::make_tuple(f.column, static_cast<int>(f.form), f.parameter, clip, scaling));
+  py::list inputs;
+  for (std::size_t j = 0; j < encoder.features.size(); ++j) {
+    const bool is_table = j >= encoder.width;
+    inputs.append(
+        py::make_tuple(encoder.features[j].column,
+                       is_table ? py::cast(encoder.tables[j - encoder.width]) : py::none()));
   }
-  return features;
+  return inputs;
 }
 
 py::dict summary_of(const Model& model) {
   const Summary& s = Inspect::summary(model);
   return py::dict("target"_a = s.target, "target_spread"_a = s.target_spread,
                   "train_error"_a = s.train_error, "validation_error"_a = s.validation_error,
-                  "notes"_a = s.notes, "link"_a = static_cast<int>(Inspect::link(model)),
+                  "notes"_a = s.notes, "fitness"_a = s.fitness,
+                  "gap_codes"_a = Inspect::encoder(model).gap_codes.texts,
                   "fills_gaps"_a = Inspect::encoder(model).fills_gaps);
 }
 
@@ -59,7 +59,8 @@ py::tuple symbolic_of(const Model& model) {
   const SymbolicForm form = Inspect::symbolic_form(model);
   py::list nodes;
   for (const SymbolicNode& node : form.nodes) {
-    nodes.append(py::make_tuple(node.head, node.value, node.arguments, node.absorbed, node.depth));
+    nodes.append(py::make_tuple(node.head, node.value, node.arguments, node.absorbed, node.depth,
+                                node.parameter));
   }
   return py::make_tuple(nodes, form.roots);
 }
@@ -72,15 +73,33 @@ void bind_inspection(py::module_& module) {
     primitives.append(py::make_tuple(row.name, row.arity, row.formula));
   module.attr("primitives") = primitives;
   module.def("columns_of", columns_of);
-  module.def("features_of", features_of);
+  module.def("inputs_of", inputs_of);
+  module.def("lowered", Inspect::lowered);
+  module.def("spellings_of", [](const Model& model, std::size_t column) {
+    const auto& codes = Inspect::encoder(model).column(column).codes;
+    return std::vector<std::pair<std::string, std::size_t>>(codes.begin(), codes.end());
+  });
+  module.def("with_gap_codes",
+             [](const Model& model, std::vector<std::string> texts, std::vector<double> numbers) {
+               return Inspect::with_gap_codes(model, {std::move(texts), std::move(numbers)});
+             });
+  module.def("scores_of", [](const Model& model, const Matrix& inputs, std::size_t threads) {
+    const MatrixView rows = view_of(inputs);
+    return array_of(unlocked([&] { return Inspect::scores(model, rows, threads); }));
+  });
+  module.def("typical_rows", [](const Model& model, std::size_t count) {
+    return array_of(Inspect::typical_rows(model, count));
+  });
+  module.def("survey", [](const Model& model, const Matrix& rows) {
+    const Survey found = Inspect::survey(model, view_of(rows));
+    return py::make_tuple(found.has_gaps, found.far_rows,
+                          found.far_rows ? py::cast(found.far_cells) : py::none());
+  });
   module.def("summary_of", summary_of);
   module.def("code_of", code_of);
   module.def("symbolic_of", symbolic_of);
   module.def("gradient_of", Inspect::gradient);
   module.def("with_notes", Inspect::with_notes);
-  module.def("copy_groups", [](const Matrix& inputs, const Vector& target) {
-    return array_of(copy_groups(view_of(inputs), view_of(target)));
-  });
 }
 
 }  // namespace semgp::python

@@ -55,6 +55,8 @@ void bind_model(py::module_& module) {
       .def("predict_proba", predict_proba)
       .def("predict_gradient", predict_gradient)
       .def("compress", compress)
+      .def("outside",
+           [](const Model& model, const Matrix& rows) { return model.outside(view_of(rows)); })
       .def("importances", importances)
       .def_property_readonly("classes", &Model::classes)
       .def_property_readonly("method", &Model::method)

@@ -1,4 +1,5 @@
 #include "bindings.hpp"
+#include "semgp/detail/files.hpp"
 
 namespace {
 
@@ -33,6 +34,10 @@ PYBIND11_MODULE(_core, module) {
     using namespace py::literals;
     return py::dict("kernels"_a = config.kernels, "available_kernels"_a = config.available_kernels,
                     "threads"_a = config.threads, "kd_tree"_a = config.kd_tree);
+  });
+  module.def("write_file", semgp::detail::write_file);
+  module.def("replaceable_file", [](const std::string& path) {
+    return py::bytes(semgp::detail::replaceable_file(path).value_or(""));
   });
   bind_settings(module);
   bind_model(module);

@@ -123,10 +123,23 @@ void bind_settings(py::module_& module) {
   module.def("validate", [](const std::string& method, const py::dict& values) {
     detail::validate_any(settings_from(method, values));
   });
+  using detail::MethodRow;
+  py::class_<MethodRow>(module, "Method")
+      .def(py::init([](const std::string& name) { return detail::method_row(name); }))
+      .def_readonly("evolves", &MethodRow::evolves)
+      .def_readonly("holds_out", &MethodRow::holds_out)
+      .def_readonly("classifies", &MethodRow::classifies)
+      .def_readonly("goes_on", &MethodRow::goes_on)
+      .def_readonly("finds_laws", &MethodRow::finds_laws);
+  py::dict error_names;
+  const detail::Names losses = detail::names_of(Loss());
+  for (std::size_t k = 0; k < losses.size(); ++k)
+    error_names[losses[k].c_str()] = detail::error_name(static_cast<Loss>(k));
+  module.attr("error_names") = error_names;
   module.def("preset_names", preset_names);
   module.def("preset", [](const std::string& name) {
     const AnySettings settings = detail::widened(preset(name));
-    return py::make_tuple(detail::method_names()[settings.index()], dictionary_of(settings));
+    return py::make_tuple(detail::method_of(settings).name, dictionary_of(settings));
   });
 }
 

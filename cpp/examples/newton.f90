@@ -30,8 +30,8 @@ program newton
       truth = 1.5_dp + 0.45_dp*sin(1.0_dp*cell)
       state = [1.5_dp, 1.5_dp + 0.45_dp*cos(3.0_dp*cell)]
       do step = 1, 6
-        miss = surrogate%row(state) - energy(truth, state(2))
-        call surrogate%gradient(state, slopes)
+        call surrogate%row_and_gradient(state, miss, slopes)
+        miss = miss - energy(truth, state(2))
         state(1) = state(1) - miss/slopes(1)
       end do
       if (.not. abs(miss) < 1e-9_dp) error stop "Newton's method did not converge"

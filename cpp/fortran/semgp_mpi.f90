@@ -10,7 +10,7 @@ module semgp_mpi
 contains
 
   ! `comm` is an integer handle. Under mpi_f08, that is comm%mpi_val.
-  subroutine semgp_set_comm(settings, comm)
+  recursive subroutine semgp_set_comm(settings, comm)
     type(semgp_settings), intent(inout) :: settings
     integer, intent(in) :: comm
     integer :: rank, count, status
@@ -21,7 +21,7 @@ contains
     call settings%set_ranks(rank, count, callback, transfer(int(comm, c_intptr_t), c_null_ptr))
   end subroutine
 
-  integer(c_int) function reduce(values, count, maximum, comm) bind(c, name="semgp_fortran_reduce")
+  recursive integer(c_int) function reduce(values, count, maximum, comm) bind(c, name="semgp_fortran_reduce")
     integer(c_size_t), value :: count
     real(c_double), intent(inout) :: values(count)
     integer(c_int), value :: maximum

@@ -1,25 +1,12 @@
 """What an engine's model says of itself, in Python's terms."""
 
 import json
-from enum import IntEnum
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from . import _core
-
-
-class Kind(IntEnum):
-    NUMBER, TEXT, DATE = range(3)
-
-
-class Form(IntEnum):
-    VALUE, GAP, LEVEL, SINE, COSINE = range(5)
-
-
-class Link(IntEnum):
-    IDENTITY, EXP, LOGISTIC, SOFTMAX = range(4)
 
 
 class Column(NamedTuple):
@@ -31,20 +18,6 @@ class Column(NamedTuple):
     high: float
     fill: float
     had_gaps: bool
-
-    @property
-    def is_left_out(self) -> bool:
-        return self.had_gaps and not self.levels and np.isnan(self.low)
-
-
-class Feature(NamedTuple):
-    """What the expression reads: a function of one column, clipped and then scaled."""
-
-    column: int
-    form: int
-    parameter: float
-    clip: tuple[float, float] | None
-    scaling: tuple[float, float] | None
 
 
 def names_of(model: _core.Model) -> list[str]:
@@ -59,14 +32,6 @@ def columns_of(model: _core.Model) -> list[Column]:
     if model not in _COLUMNS:
         _COLUMNS[model] = list(map(Column._make, _core.columns_of(model)))
     return _COLUMNS[model]
-
-
-def features_of(model: _core.Model) -> list[Feature]:
-    return list(map(Feature._make, _core.features_of(model)))
-
-
-def link_of(model: _core.Model) -> Link:
-    return Link(_core.summary_of(model)["link"])
 
 
 def settings_of(model: _core.Model) -> dict[str, Any]:
@@ -101,10 +66,11 @@ def verdict_on(law: _core.Model) -> str:
     return f"the formula is {'exact to the precision of the data' if exact else 'only a fit'}"
 
 
-def error_name(settings: dict[str, Any]) -> str:
+def error_name(model: _core.Model) -> str:
     """What a fit's history measures."""
-    names = {"squared_error": "RMSE", "absolute_error": "MAE", "huber": "MAE"}
-    names |= {"quantile": "pinball loss", "log_loss": "log loss"}
+    if hook := _core.summary_of(model)["fitness"]:
+        return f"fitness {hook}"
+    settings = settings_of(model)
     if loss := settings.get("loss"):
-        return names.get(loss, f"{loss} deviance")
+        return _core.error_names[loss]
     return str(settings.get("metric", "rmse")).upper()

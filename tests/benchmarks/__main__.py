@@ -3,6 +3,7 @@
 import argparse
 
 import baseline
+import generated
 import hooks
 import laws
 import native
@@ -34,6 +35,7 @@ SECTIONS = {
     "reading": usage.reading,
     "report": usage.grid_report,
     "tables": real_tables.compare,
+    "generated": generated.compare,
     "laws": laws.compare,
     "scaling": scale.scaling,
     "memory": scale.memory,
@@ -49,6 +51,7 @@ if __name__ == "__main__":
     add("--native", metavar="PROGRAM", help="the build's semgp_benchmark")
     add("--pairs", type=int, default=9, help="paired runs behind each median (default: 9)")
     add("--laws", metavar="FILE", help="a table like laws.csv, in its place")
+    add("--tables", type=int, default=1000, help="how many to generate (default: 1000)")
     add("--plot", metavar="FILE", help="where to draw the scaling plots")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):

@@ -15,7 +15,9 @@ using Operands = std::array<double, semgp::detail::kMaxArity>;
 inline double plain_primitive(semgp::detail::Op op, const Operands& x) {
   using semgp::detail::Op;
   const long double a = x[0], b = x[1], c = x[2], d = x[3];
-  const auto gate = [](long double z) { return 0.5L + 0.5L * z / std::sqrt(1 + z * z); };
+  const auto gate = [](long double z) {
+    return 0.5L + 0.5L * (std::isinf(z) ? std::copysign(1.0L, z) : z / std::hypot(1.0L, z));
+  };
   const auto exact = [&]() -> long double {
     // clang-format off
     switch (op) {
@@ -45,6 +47,13 @@ inline double plain_primitive(semgp::detail::Op op, const Operands& x) {
       case Op::logarithm: return std::log(a);
       case Op::arcsine: return std::asin(a);
       case Op::exponential: return std::exp(a);
+      case Op::min: return std::min(a, b);
+      case Op::max: return std::max(a, b);
+      case Op::fill: return std::isnan(a) ? b : a;
+      case Op::is_gap: return std::isnan(a);
+      case Op::equals: return a == b;
+      case Op::at_least: return a >= b;
+      case Op::where: return a == 0 ? c : b;
       default: throw std::logic_error("a primitive has no plain form");
     }
     // clang-format on

@@ -89,9 +89,7 @@ TEST(extremes_behave_as_in_the_c_library) {
     run_kernel(
         k, op, [&](Random&, std::size_t i) { return extremes[i % 5]; },
         [&](const Operands& x, double value) {
-          // A gate's square overflows, and what is then left is its middle.
-          const double exact =
-              op == Op::gate && std::abs(x[0]) > 1e20 ? 0.5 : plain_primitive(op, x);
+          const double exact = plain_primitive(op, x);
           if (std::abs(exact) > 1e38) return;
           CHECK(close_or_both_nan(value, exact, single ? 1e-6 : 1e-14));
         });

@@ -14,7 +14,9 @@ namespace {
 
 void any_program(Random& random, std::size_t columns, int depth, Program& out) {
   Op op = Op::noise;
-  while (!primitive(op).formula) op = static_cast<Op>(random.below(kOpCount));
+  // A comparison turns one rounding into anything.
+  while (!primitive(op).formula || op == Op::equals || op == Op::at_least)
+    op = static_cast<Op>(random.below(kOpCount));
   if (depth == 0 || random.chance(0.3)) op = random.chance(0.3) ? Op::constant : Op::input;
   for (std::size_t k = 0; k < arity(op); ++k) any_program(random, columns, depth - 1, out);
   out.push_back({op, op == Op::input ? random.below(columns) : 0, random.uniform(0.5, 1.5)});

@@ -68,6 +68,15 @@ def messy_table(rows=300, seed=0):
     return X, y.rename("mass")
 
 
+def shop_table(shops, rows_each, effect=2, seed=0):
+    """Inputs; a target with a noise of 1; and its truth, which has an effect for each shop."""
+    random = np.random.RandomState(seed)
+    shop = random.permutation(np.arange(shops * rows_each) % shops)
+    X = pd.DataFrame({"shop": [f"s{k}" for k in shop], "price": random.uniform(size=len(shop))})
+    truth = effect * random.normal(size=shops)[shop] + 2 * np.sin(4 * X["price"].to_numpy())
+    return X, truth + random.normal(size=len(shop)), truth
+
+
 def compiled(model, folder, **options):
     """The model's C export, as a library."""
     name = options.get("name", "semgp")
@@ -75,7 +84,7 @@ def compiled(model, folder, **options):
     flags = f"-std=c99 -Wall -Wextra -Werror -pedantic -shared -fPIC {name}.c -o {name}.so -lm"
     subprocess.run(["cc", *flags.split()], cwd=folder, check=True)
     library = ctypes.CDLL(str(folder / f"{name}.so"))
-    for function in ("predict", "level_code"):
+    for function in ("predict", "level_code", "level_code_strict"):
         if hasattr(library, f"{name}_{function}"):
             getattr(library, f"{name}_{function}").restype = ctypes.c_double
     return library

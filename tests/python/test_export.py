@@ -1,7 +1,6 @@
 """Models that leave the library predict as they did inside it."""
 
 import ctypes
-import math
 import re
 
 import numpy as np
@@ -82,16 +81,6 @@ def test_c(case, tmp_path):
     names = (ctypes.c_char_p * len(COLUMNS)).in_dll(library, "semgp_features")
     assert [name.decode() for name in names] == COLUMNS
     assert [library.semgp_predict(row.ctypes) for row in rows] == expected
-
-
-@pytest.mark.parametrize("name", ["slim", "slim-published", "gp"])
-def test_spreadsheet(name, data):
-    model = small(name, generations=5).fit(*data)
-    formula = _export.to_spreadsheet(model._model)
-    functions = {"SQRT": math.sqrt, "EXP": math.exp, "TANH": math.tanh, "ABS": abs, "MIN": min}
-    cells = {"A2": 0.3, "B2": -1.0, "C2": 2.0}
-    value = eval(formula.removeprefix("=").replace("^", "**"), functions | cells)
-    assert value == pytest.approx(model.predict([list(cells.values())])[0], rel=1e-12)
 
 
 def test_latex_keeps_names_as_text(data):

@@ -1,5 +1,6 @@
-"""Python and the engine each have one way to write a file, and the two behave alike."""
+"""The one way to write a file, from Python and from the engine."""
 
+import fcntl
 import os
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -50,3 +51,14 @@ def test_an_open_descriptor_keeps_its_file(writer):
         write(f"/dev/fd/{log.fileno()}")
         log.write(b"after")
     assert Path("log").read_bytes() == b"before" + contents + b"after"
+
+
+def test_a_save_clears_what_a_killed_one_left_but_no_file_in_use(writer):
+    write, contents = writer
+    others = {"m.1.tmp", "m.notes.tmp", "other.semgp-0.tmp", "m.semgp-0.tmp"}
+    for name in {"m.semgp-1.tmp", "m.semgp-3.tmp", *others}:
+        Path(name).write_text("half")
+    with open("m.semgp-0.tmp", "rb") as in_use:
+        fcntl.flock(in_use, fcntl.LOCK_EX)
+        write("m")
+    assert set(os.listdir()) == {"m", *others} and Path("m").read_bytes() == contents

@@ -60,9 +60,9 @@ def test_a_gradient_passes_through_dates_and_is_zero_for_text_gaps_and_clips():
     slopes = pd.DataFrame(model.predict_gradient(rows), columns=X.columns)
     assert not slopes["kind"].any() and slopes["depth"][0] == slopes["size"][1] == 0
     later, earlier = (
-        model.predict(rows.assign(day=rows["day"] + pd.Timedelta(minutes=m))) for m in (1, -1)
+        model.predict(rows.assign(day=rows["day"] + pd.Timedelta(seconds=m))) for m in (1, -1)
     )
-    assert slopes["day"].to_numpy() == pytest.approx((later - earlier) * 720, rel=1e-3)
+    assert slopes["day"].to_numpy() == pytest.approx((later - earlier) * 43_200, rel=1e-3)
 
 
 def test_a_model_of_the_first_release_has_one_and_neighbours_have_none(data):

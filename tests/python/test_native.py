@@ -1,7 +1,9 @@
 """C and Fortran programs, against the installed library."""
 
 import ctypes
+import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -53,3 +55,18 @@ def test_a_failure_in_c_is_a_status_and_a_message(library_folder, scratch):
         assert c.semgp_settings_set(handle, name, value, error) == 1 and name in error.value
     assert c.semgp_model_save(None, b"m", error) == 1 and error.value == b"model is NULL"
     c.semgp_settings_free(handle)
+
+
+@pytest.mark.parametrize(
+    "source", ["tests/fortran/copies.f90", "cpp/examples/newton.f90", "cpp/examples/learning.f90"]
+)
+def test_fortran_runs_with_checks_and_traps_and_leaks_nothing(source, library_folder, scratch):
+    if not shutil.which("gfortran"):
+        pytest.skip("there is no gfortran")
+    flags = "-fopenmp -fcheck=all -ffpe-trap=invalid,zero,overflow -fsanitize=address -g -lsemgp"
+    sources = [ROOT / "cpp/fortran/semgp.f90", ROOT / source]
+    linking = [f"-L{library_folder}", f"-Wl,-rpath,{library_folder}"]
+    subprocess.run(["gfortran", "-std=f2008", *sources, *flags.split(), *linking], check=True)
+    for kernels in semgp._core.config()["available_kernels"]:
+        environment = os.environ | {"OMP_NUM_THREADS": "2", "SEMGP_KERNELS": kernels}
+        subprocess.run(["./a.out"], env=environment, check=True)

@@ -13,7 +13,7 @@ import pytest
 from sklearn.datasets import make_friedman1
 
 import semgp
-from support import bytes_of, python_command, rmse, wait_until
+from support import make_data, python_command, rmse, wait_until
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("mpiexec") and importlib.util.find_spec("mpi4py")), reason="there is no MPI"
@@ -73,7 +73,38 @@ def test_uneven_ranks_sorted_by_an_input_are_as_accurate_as_one_process(scratch)
     alone, shared = np.transpose(list(errors(semgp.BoostedGSGPRegressor())))
     assert np.median(shared) < 1.02 * np.median(alone)
     alone, shared = np.transpose(list(errors(semgp.GSGPRegressor(generations=100))))
-    assert np.median(shared) < alone.max()
+    assert np.median(shared) < 1.05 * np.median(alone)
+
+
+@pytest.mark.parametrize("rows", [3000, 24_000])  # all are pooled, or a sample
+def test_rows_that_are_split_by_region_fit_as_well_as_rows_dealt_in_turn(rows):
+    run(f"""
+        X = np.random.default_rng(0).uniform(-1, 1, ({rows} + 3000, 3))
+        y = np.sin(3 * X[:, 1]) * np.tanh(9 * np.sin(3 * (X[:, 0] + X[:, 2])))
+        region = np.digitize(X[:{rows}, 0] + X[:{rows}, 2], [0, np.pi / 3])
+        errors = []
+        for owner in region, np.arange({rows}) % 3:
+            mine = np.flatnonzero(owner == comm.rank)
+            model = semgp.BoostedGSGPRegressor(generations=250, random_state=0)
+            model.fit(X[mine], y[mine], comm=comm)
+            errors.append(rmse(y[-3000:], model.predict(X[-3000:])))
+        assert errors[0] < min(1.25 * errors[1], 0.1 * y.std()), errors
+    """)
+
+
+def test_ranks_share_the_effects_of_many_levels_and_a_quantiles_calibration():
+    run("""
+        X, y, truth = shop_table(500, 6)
+        order = np.argsort(X["shop"].to_numpy())
+        model = semgp.BoostedGSGPRegressor(random_state=0)
+        alone = rmse(truth, clone(model).fit(X, y).predict(X))
+        same(bytes_of(model.fit(own(X.iloc[order]), own(y[order]), comm=comm)))
+        assert rmse(truth, model.predict(X)) < 1.1 * alone
+        model.set_params(loss="quantile", quantile=0.9).fit(own(X), own(y), comm=comm)
+        same(bytes_of(model))
+        fresh = truth + np.random.default_rng(1).normal(size=len(y))
+        assert np.mean(fresh < model.predict(X)) > 0.87
+    """)
 
 
 def test_ranks_agree_on_levels_classes_and_failures():
@@ -141,6 +172,12 @@ def test_a_killed_job_resumes_to_the_unbroken_result(scratch):
             assert seen[0].generation > 9
             assert bytes_of(model) == bytes_of(clone(model).fit(X, y, comm=comm))
             comm.rank or model.save(path)
+            comm.rank or np.save(path, model.history_["train_error"])
     """
     run(fit.replace("models[0].fit", "# ") + resuming)
-    assert bytes_of(semgp.load("first")) != bytes_of(semgp.load("run"))
+    X, y = make_data(300)
+    for path in ("first", "run"):  # what was saved is the end of the resumed run, on all rows
+        errors = np.load(f"{path}.npy")
+        assert len(errors) == 61 and rmse(y, semgp.load(path).predict(X)) == pytest.approx(
+            errors[-1]
+        )

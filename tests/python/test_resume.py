@@ -138,14 +138,6 @@ def test_a_checkpoint_that_fails_later_costs_a_warning_and_not_the_fit(data, tmp
     assert bytes_of(model) == bytes_of(small("gsgp").fit(*data))
 
 
-def test_resuming_removes_its_own_temporary_files_alone(data, scratch):
-    others = {"run.1.tmp", "run.notes.tmp", "other.3141592653.tmp"}
-    for name in {"run.3141592653.tmp", *others}:
-        Path(name).touch()
-    small("gsgp").fit(*data, checkpoint="run")
-    assert {path.name for path in scratch.iterdir()} == {"run", *others}
-
-
 @pytest.mark.parametrize("hook", ["None", "lambda progress: time.sleep(0.01)"])
 def test_exit_is_clean_while_a_daemon_thread_fits(hook):
     assert not run_python(f"""

@@ -57,7 +57,7 @@ def test_a_checkpoint_resumes(release, name, scratch):
     model = getattr(semgp, expected["estimator"])(**expected["params"]).set_params(generations=40)
     seen = []
     X, y = rows_of(release)
-    renewed = release == "0.1.0" and name in ("boosted", "slim")
+    renewed = (name, release) in {("boosted", "0.1.0"), ("slim", "0.1.0"), ("boosted", "0.2.0")}
     with pytest.warns(match="earlier release") if renewed else contextlib.nullcontext():
         model.fit(X, y, checkpoint="run", callback=lambda at: seen.append(at.generation))
     errors = model.history_["train_error"]

@@ -71,8 +71,8 @@ struct Data {
   std::vector<Column> columns = {};       ///< Optional. Without it, every column holds numbers.
   std::string target_name = {};           ///< Optional.
   std::vector<std::string> classes = {};  ///< Optional: a classifier's names for 0, 1 and so on.
-  /// Optional, for boosted GSGP, and one of the two at most. Early stopping keeps rows of equal
-  /// `groups` together, or judges by the rows that come last in `order`.
+  /// Optional, for boosted GSGP. Early stopping keeps rows of equal `groups` together, and judges
+  /// by the rows that come last in `order`. With both, it judges by later rows of other groups.
   VectorView groups = {}, order = {};
 };
 

@@ -30,7 +30,7 @@ struct Progress {
   double size = 0;  ///< the best individual's nodes as a tree, if the method breeds trees, or NaN
 };
 
-/// How a fit runs. Only the seed changes the model that a given generation holds.
+/// How a fit runs. Only the seed and `init_model` change the model that a given generation holds.
 struct Control {
   std::optional<std::uint64_t> seed;  ///< if empty: that of the resumed run, or a random one
   std::size_t threads = 0;            ///< 0 means all that are allowed
@@ -53,6 +53,10 @@ struct Control {
   /// For one fit of GSGP or boosted GSGP over several processes. All call `fit` with the same
   /// settings, seed and columns, and each with its own rows, if it has any.
   Ranks ranks = {};
+
+  /// A model that boosted GSGP keeps, and adds terms to. Give its training rows again, as one block
+  /// before or after the new rows.
+  std::optional<Model> init_model = {};
 };
 
 /// An operator or a hook throws this to end the fit, which then returns the best model so far.
@@ -75,7 +79,8 @@ struct Result {
   std::size_t evolved_rows = 0;               ///< the count of those columns
 
   std::vector<FrontPoint> front = {};  ///< of SLIM or the law search, smallest first
-  std::string state = {};  ///< empty unless asked for, or if the last generation was cut short
+  std::string state = {};     ///< empty unless asked for, or if the last generation was cut short
+  bool checkpointed = false;  ///< whether the checkpoint file holds the last generation
 };
 
 SEMGP_API Result fit(const Settings& settings, const Data& data, const Control& control = {});

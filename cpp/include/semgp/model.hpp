@@ -56,11 +56,18 @@ class SEMGP_API Model {
   const std::vector<std::string>& classes() const;  ///< empty unless it is a classifier
 
   Column column(std::size_t column) const;
-  /// The model's own code, which may differ from the fit's. Rare and unseen levels share one.
+  /// The model's own code, which may differ from the fit's. ASCII spaces are trimmed and folded.
+  /// Unknown levels share one code, and a name that stands for a gap, such as "" or "NA", is NaN.
   double level_code(std::size_t column, std::string_view name) const;
+  /// The same, but it throws for an unknown level.
+  double strict_level_code(std::size_t column, std::string_view name) const;
+  /// Whether each row has a value beyond its column's training range, an unknown level or a new
+  /// gap.
+  std::vector<bool> outside(const MatrixView& rows) const;
   /// The lowest and the highest training value. NaN for text, and in a model of release 0.1.0.
   std::pair<double, double> training_range(std::size_t column) const;
-  /// Each column's share of the variation in the predictions. They add up to 1, or are all 0.
+  /// How much each column moves the predictions when it alone is drawn again. They add up to 1,
+  /// or are all 0.
   std::vector<double> importances(std::size_t threads = 0) const;
 
   /// A sum of at most `max_terms` of this model's terms that predicts much as it does, on rows
@@ -71,6 +78,8 @@ class SEMGP_API Model {
   std::size_t node_count() const;
   /// The nodes of the flat formula in SymPy's terms. The count stops at 10^18.
   std::uint64_t formula_size() const;
+  /// That formula, with ** for a power. It throws for one of more than 10,000 nodes.
+  std::string formula() const;
 
   /// k, or 0 for a model that is an expression alone.
   std::size_t neighbor_count() const;

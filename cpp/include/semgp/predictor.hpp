@@ -23,6 +23,8 @@ class SEMGP_API Predictor {
   void predict_proba_row(const double* row, double* out, std::ptrdiff_t stride = 1) noexcept;
   /// The same for `Model::predict_gradient`. It writes NaN unless it was made `with_gradient`.
   void predict_gradient_row(const double* row, double* out, std::ptrdiff_t stride = 1) noexcept;
+  /// The same for `Model::outside`. It is true of every row if the model holds no ranges.
+  bool outside(const double* row, std::ptrdiff_t stride = 1) const noexcept;
 
  private:
   struct State;

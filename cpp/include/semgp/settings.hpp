@@ -152,6 +152,10 @@ struct BoostedSettings {
   SEMGP_SETTING(Missing, missing, Missing::fill);
   SEMGP_SETTING(Loss, loss, Loss::squared_error);
   SEMGP_SETTING(double, quantile, 0.5, 0, 1);  ///< of that loss
+  SEMGP_SETTING(bool, stop_on_eval, false);    ///< early stopping judges by the eval rows
+  /// The generations without progress that end the fit. If empty: 50, and an eighth of those
+  /// before.
+  SEMGP_SETTING(std::optional<std::size_t>, patience, std::nullopt, 1, 1e9);
 };
 
 /// The mean target of the nearest training rows.

@@ -11,6 +11,7 @@
 
 #include "boosting/ensemble.hpp"
 #include "models/link.hpp"
+#include "problem/quantile.hpp"
 #include "support/arrays.hpp"
 
 namespace semgp::detail {
@@ -18,95 +19,127 @@ namespace {
 
 constexpr double kLinearTolerance = 1.05;
 constexpr std::size_t kRoundRows = 8192, kLongestRound = 16;
+// A step of the ridge path costs about as much as one generation for every so many features. It
+// waits for that many, so that on a wide table something has been learnt when the time runs out.
+constexpr std::size_t kFeaturesPerGeneration = 64;
 
 class Boosted : public Method {
  public:
   Boosted(const Context& context, const BoostedSettings& settings)
-      : shop_(context, settings),
+      : shared_(context, settings),
         problem_(context.problem),
-        plain_(shop_, {}),
-        mixed_(shop_.outputs * shop_.length) {
+        plain_(shared_, {}),
+        mixed_(shared_.outputs * shared_.length) {
     mix();
   }
 
   void start() override {
-    if (converged() || !shop_.settings.early_stopping || !shop_.folds.holds_out()) return;
-    const std::vector<Slopes> starts = fit_linear_starts(shop_.rows, shop_.context.workers);
-    if (!starts.empty()) linear_.emplace(shop_, starts);
-    mix();
+    if (!converged() && shared_.stops_early() && shared_.folds.holds_out() && !shared_.earlier)
+      ridge_.emplace(shared_.rows, shared_.context.workers);
   }
 
   void advance(std::size_t generation) override {
     if (!ends_round(generation)) return;
-    bool changed = !plain_.converged() && plain_.advance_to(generation);
-    if (linear_ && linear_->start_error() > kLinearTolerance * plain_.error()) {
+    if (!plain_.converged() && plain_.advance_to(generation)) mix();
+    if (ridge_) follow_ridge_path(generation);
+    const bool is_users_choice = shared_.settings.stop_on_eval && linear_share_ > 0;
+    if (linear_ && !is_users_choice && linear_->start_error() > kLinearTolerance * plain_.error()) {
       linear_.reset();
-      changed = true;
+      mix();
     }
-    if (changed) mix();  // now, since the next line may be cut short
-    if (linear_ && !linear_->converged() && linear_->advance_to(generation)) mix();
+    if (linear_ && !linear_->converged() && generation > linear_began_ &&
+        linear_->advance_to(generation - linear_began_)) {
+      mix();
+    }
   }
 
   bool converged() const override {
-    return problem_.spread == 0 || (plain_.converged() && (!linear_ || linear_->converged()));
+    return problem_.spread == 0 ||
+           (plain_.converged() && !ridge_ && (!linear_ || linear_->converged()));
   }
 
   // The history describes the model that stopping now would give.
   void report(History& history) override {
     if (std::exchange(unmeasured_, false)) {
-      train_error_ = problem_.train_error({mixed_.data(), shop_.length});
+      train_error_ = problem_.train_error({mixed_.data(), shared_.length});
       if (problem_.has_eval_rows())
-        eval_error_ = problem_.eval_error({&mixed_[shop_.evaluator.eval_offset()], shop_.length});
+        eval_error_ =
+            problem_.eval_error({&mixed_[shared_.evaluator.eval_offset()], shared_.length});
     }
     history["train_error"].push_back(train_error_);
-    if (shop_.folds.holds_out()) history["validation_error"].push_back(judged_error_);
+    if (shared_.validates()) history["validation_error"].push_back(validation_error_);
     if (problem_.has_eval_rows()) history["eval_error"].push_back(eval_error_);
   }
 
   SharedMatrix share_population() override {
-    const std::size_t vectors = shop_.folds.voters * shop_.outputs;
+    const std::size_t vectors = shared_.folds.members * shared_.outputs;
     const auto copy = std::make_shared<std::vector<double>>(
-        plain_.voters(), plain_.voters() + vectors * shop_.length);
-    return {{copy->data(), vectors, problem_.rows, static_cast<std::ptrdiff_t>(shop_.length), 1},
+        plain_.members(), plain_.members() + vectors * shared_.length);
+    return {{copy->data(), vectors, problem_.rows, static_cast<std::ptrdiff_t>(shared_.length), 1},
             copy};
   }
 
   Outcome finish() override {
+    Outcome outcome{problem_.model_frame(), std::vector<double>(problem_.rows)};
+    const double shift = calibration();
     Graph graph;
-    for (std::size_t output = 0; output < shop_.outputs; ++output) {
+    const std::vector<std::size_t> earlier =
+        shared_.earlier ? shared_.earlier->append_to(outcome.model.encoder, graph)
+                        : std::vector<std::size_t>();
+    for (std::size_t output = 0; output < shared_.outputs; ++output) {
       Program score =
           linear_share_ < 1 ? plain_.append_model(graph, output, 1 - linear_share_) : Program();
       if (linear_share_ > 0) append(score, linear_->append_model(graph, output, linear_share_));
       if (linear_share_ > 0 && linear_share_ < 1) score.push_back({Op::add});
+      LevelEffects::Tables effects = plain_.effects(output);
+      for (std::size_t i = 0; linear_ && i < effects.size(); ++i)
+        effects[i] += linear_share_ * (linear_->effects(output)[i] - effects[i]);
+      shared_.levels.append_to(outcome.model.encoder, score, effects.data());
+      if (!earlier.empty()) append(score, {reference(earlier[output]), {Op::add}});
+      if (shift != 0) append(score, {constant(shift), {Op::add}});
       append(graph.tokens, score);
       graph.outputs.push_back(end_statement(graph).index);
     }
-    Outcome outcome{problem_.model_frame(), std::vector<double>(problem_.rows)};
+    outcome.approximate = shift != 0;
+    outcome.notices = notices();
+    outcome.model.summary.rows = problem_.all_rows;
+    outcome.model.summary.rows_checksum =
+        problem_.reducer.sum(checksum_of_rows(problem_, 0, problem_.rows));
     for (std::size_t row = 0; row < problem_.rows; ++row) {
       outcome.semantics[row] =
-          prediction_of(outcome.model.link, &mixed_[row], shop_.outputs, shop_.length);
+          prediction_of(outcome.model.link, &mixed_[row], shared_.outputs, shared_.length);
     }
     outcome.model.expression = std::make_shared<Expression>(std::move(graph));
     return outcome;
   }
 
   void save(Writer& writer) override {
-    shop_.folds.save(writer);
+    shared_.folds.save(writer);
     plain_.save(writer);
     writer.integer(linear_.has_value());
     if (linear_) linear_->save(writer);
+    writer.integer(linear_began_);
+    writer.integer(ridge_ ? ridge_->steps() + 1 : 0);
   }
 
   void load(Reader& reader) override {
-    shop_.folds.load(reader);
-    shop_.weigh_judged_rows();
+    shared_.folds.load(reader);
+    shared_.assign_validation_rows();
     plain_.load(reader);
     if (reader.version() > 1 && reader.index(2))
-      linear_.emplace(shop_, std::vector<Slopes>()).load(reader);
+      linear_.emplace(shared_, std::vector<Slopes>()).load(reader);
+    if (reader.version() > 2) {
+      linear_began_ = reader.index(UINT32_MAX);
+      // The path holds no chance, so it is walked again and not stored.
+      if (const std::size_t steps = reader.integer(); steps > 0) {
+        ridge_.emplace(shared_.rows, shared_.context.workers);
+        while (ridge_->steps() + 1 < steps && !ridge_->finished()) ridge_->step();
+      }
+    }
     mix();
   }
 
-  bool searches_as_in(std::uint32_t version) const override { return version > 1; }
+  bool searches_as_in(std::uint32_t version) const override { return version > 2; }
 
  private:
   // Past kRoundRows, a pass over all rows waits for several terms: at most an eighth of those so
@@ -115,33 +148,78 @@ class Boosted : public Method {
     std::size_t round = 1;
     while (problem_.all_rows > kRoundRows && round < kLongestRound && 16 * round < generation)
       round *= 2;
-    return generation % round == 0 || generation == shop_.context.generations;
+    return generation % round == 0 || generation == shared_.context.generations;
+  }
+
+  std::vector<std::string> notices() const {
+    if (!shared_.earlier) {
+      const bool is_constant =
+          plain_.converged() && plain_.kept_generation() == 0 && linear_share_ == 0;
+      if (is_constant) return {"nothing predicted the held-out rows better than a constant"};
+    } else if (shared_.earlier->last == 0 && shared_.stops_early() &&
+               !shared_.settings.stop_on_eval) {
+      return {
+          "init_model's own rows were not found as one block, so all rows validate: the fit "
+          "may stop too soon, and its validation error may be too low"};
+    }
+    return {};
+  }
+
+  void follow_ridge_path(std::size_t generation) {
+    const std::size_t due = generation * kFeaturesPerGeneration / shared_.rows.features;
+    if (plain_.converged() && !ridge_->finished()) ridge_->step();
+    while (ridge_->steps() < due && !ridge_->finished()) ridge_->step();
+    if (!ridge_->finished()) return;
+    if (!ridge_->best().empty()) linear_.emplace(shared_, ridge_->best());
+    linear_began_ = generation;
+    ridge_.reset();
+    mix();
+  }
+
+  // Into `mixed_`, of what `scores` gives of each ensemble.
+  void blend(const double* (Ensemble::*scores)() const, double share) {
+    const std::size_t size = shared_.outputs * shared_.length;
+    auto mixed = array_of(mixed_.data(), size);
+    mixed = array_of((plain_.*scores)(), size);
+    if (share > 0) mixed = (1 - share) * mixed + share * array_of((*linear_.*scores)(), size);
   }
 
   void mix() {
-    const std::size_t size = shop_.outputs * shop_.length;
-    auto mixed = array_of(mixed_.data(), size);
     unmeasured_ = true;
     linear_share_ = 0;
-    judged_error_ = plain_.error();
-    mixed = array_of(plain_.mean(), size);
-    if (!linear_) return;
-    for (const double share : {0.25, 0.5, 0.75, 1.0}) {
-      mixed =
-          (1 - share) * array_of(plain_.judged(), size) + share * array_of(linear_->judged(), size);
-      const double error = shop_.judged_error({mixed_.data(), shop_.length});
-      if (error < judged_error_) judged_error_ = error, linear_share_ = share;
+    validation_error_ = plain_.error();
+    for (double share = 0.25; linear_ && share <= 1; share += 0.25) {
+      blend(&Ensemble::held_out, share);
+      const double error = shared_.validation_error(mixed_.data());
+      if (!(error < validation_error_)) continue;
+      validation_error_ = error;
+      linear_share_ = share;
     }
-    mixed = (1 - linear_share_) * array_of(plain_.mean(), size) +
-            linear_share_ * array_of(linear_->mean(), size);
+    blend(&Ensemble::mean, linear_share_);
   }
 
-  Workshop shop_;
+  // A fitted quantile hugs its training rows, and covers too few new ones. This shift makes it
+  // cover its share of the held-out rows (Romano, Patterson and Candes 2019).
+  double calibration() {
+    const std::optional<double> coverage = problem_.objective->coverage();
+    if (!coverage || !shared_.folds.holds_out()) return 0;
+    blend(&Ensemble::held_out, linear_share_);
+    auto residuals = array_of(mixed_.data(), problem_.rows);
+    residuals = array_of(problem_.target.data(), problem_.rows) - residuals;
+    const double shift = weighted_quantile(mixed_.data(), shared_.validation_weights.data(),
+                                           problem_.rows, *coverage, problem_.reducer);
+    blend(&Ensemble::mean, linear_share_);
+    return shift;
+  }
+
+  BoostingState shared_;
   const Problem& problem_;
   Ensemble plain_;
+  std::optional<RidgePath> ridge_;  // until it is finished
   std::optional<Ensemble> linear_;
+  std::size_t linear_began_ = 0;
   Buffer mixed_;  // the model's scores
-  double linear_share_ = 0, judged_error_ = 0, train_error_ = 0, eval_error_ = 0;
+  double linear_share_ = 0, validation_error_ = 0, train_error_ = 0, eval_error_ = 0;
   bool unmeasured_ = true;
 };
 

@@ -6,7 +6,7 @@ namespace semgp::detail {
 namespace {
 
 // Among this many inputs, random draws rarely find those that matter, so they are scored.
-constexpr std::size_t kManyInputs = 400;
+constexpr std::size_t kManyInputs = 40;
 constexpr std::size_t kScoreEvery = 30;
 
 }  // namespace
@@ -49,7 +49,8 @@ void Booster::turn_to(std::size_t generation, std::size_t output) {
     random_ = Random(round_.seed, generation, round_.slot);
   }
   search_.turn_to({first_, size_, step.roots[output], step.residuals[output]});
-  if (rows_.features > kManyInputs && generation % kScoreEvery == 1)
+  if (rows_.features > kManyInputs &&
+      generation % kScoreEvery == 1)
     round_.trees[output].favour_inputs(search_.score_inputs());
 }
 
@@ -59,6 +60,14 @@ void Booster::add_term(const StepSums& sums) {
   term.clear();
   gains.constant += search_.write_term(sums, round_.trees[output_], term);
   if (generation_ < round_.last) search_.add_last_term(&scores_[output_ * stride_]);
+}
+
+void Booster::follow(const double* shape, const StepSums& sums) {
+  if (generation_ == round_.last) return;
+  search_.read_shape(shape);
+  search_.measure(weight_);
+  search_.fit_steps(sums);
+  search_.add_last_term(&scores_[output_ * stride_]);
 }
 
 void Booster::run() {

@@ -33,6 +33,8 @@ class Booster {
   void choose_shape() { search_.choose_shape(random_, round_.trees[output_]); }
   StepSums measure() { return search_.measure(weight_); }
   void add_term(const StepSums& sums);
+  // Keeps the scores in step with a term that another Booster has written.
+  void follow(const double* shape, const StepSums& sums);
 
   TermSearch& search() { return search_; }
 

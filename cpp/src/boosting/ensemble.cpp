@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "boosting/shared_round.hpp"
 #include "models/graph_file.hpp"
 #include "support/arrays.hpp"
 #include "support/memory.hpp"
@@ -13,78 +12,73 @@ namespace {
 // With many rows the error creeps down for ever. So on long data only a fall of this share renews
 // the patience, and on shorter data one that is smaller in proportion.
 constexpr double kProgress = 1e-3;
+// The default patience: so many generations, and a share of those that made progress.
+constexpr std::size_t kLeastPatience = 50, kGenerationsPerExtraPatience = 8;
+// Level effects change slowly, and a refit costs a third of a generation.
+constexpr std::size_t kRefitEvery = 2;
+// A table would also learn what other columns explain, which does nothing for a new level. So it
+// waits until a generation lowers the error by less than this share.
+constexpr double kQuickProgress = 0.02;
+constexpr std::size_t kFirstRefits = 4;
+
+std::vector<TreeSource> tree_sources(const BoostingState& shared) {
+  const std::size_t count = shared.folds.individuals() * shared.outputs;
+  std::vector<TreeSource> sources;
+  while (sources.size() < count)
+    sources.emplace_back(shared.problem.encoder, sources.size(), count);
+  return sources;
+}
 
 }  // namespace
 
-Workshop::Workshop(const Context& lent, const BoostedSettings& chosen)
-    : context(lent),
-      problem(lent.problem),
-      settings(chosen),
-      outputs(problem.objective->outputs()),
-      folds(problem, settings.population_size, context.seed),
-      rows(problem, folds, context.workers),
-      evaluator(problem, context.workers, true),
-      length(evaluator.length()),
-      boosters(problem.reducer.shared() ? folds.individuals() : context.workers.threads()),
-      judges(problem.rows),
-      judged_weights(Buffer::zeros(problem.rows)) {
-  weigh_judged_rows();
-}
-
-void Workshop::weigh_judged_rows() {
-  double total = 0;
-  for (std::size_t place = 0; place < rows.count; ++place) {
-    const std::size_t k = folds.judged(place), row = folds.order[place];
-    judges[row] = static_cast<std::uint16_t>(k % folds.individuals());
-    total += judged_weights[row] = k < folds.individuals() ? rows.weight(place) : 0;
-  }
-  judged_total = problem.reducer.sum(total);
-}
-
-double Workshop::judged_error(Scores scores) const {
-  if (!folds.holds_out()) return 0;
-  const double loss =
-      problem.objective->loss(scores, problem.target.data(), judged_weights.data(), problem.rows);
-  return problem.error_from(problem.reducer.sum(loss), judged_total);
-}
-
-Ensemble::Ensemble(Workshop& workshop, const std::vector<Slopes>& starts)
-    : shop_(workshop),
-      slot_offset_(starts.empty() ? 0 : shop_.folds.individuals()),
-      scores_(allocate(shop_.folds.individuals() * shop_.outputs, shop_.length,
+Ensemble::Ensemble(BoostingState& shared, const std::vector<Slopes>& starts)
+    : shared_(shared),
+      slot_offset_(starts.empty() ? 0 : shared_.folds.individuals()),
+      scores_(allocate(shared_.folds.individuals() * shared_.outputs, shared_.length,
                        "the individuals' scores")),
-      trees_(shop_.folds.individuals() * shop_.outputs, TreeSource(shop_.rows.features)),
+      trees_(tree_sources(shared_)),
       gains_(trees_.size()),
       recipes_(trees_.size()),
-      terms_(shop_.outputs),
-      slopes_(shop_.outputs),
-      constants_(shop_.problem.objective->start()),
-      mean_(shop_.outputs * shop_.length),
-      judged_(Buffer::zeros(shop_.outputs * shop_.length)),
-      trial_(Buffer::zeros(shop_.outputs * shop_.length)) {
+      effects_(trees_.size(), LevelEffects::Tables(shared_.levels.size())),
+      terms_(shared_.outputs),
+      slopes_(shared_.outputs),
+      constants_(shared_.problem.objective->start()),
+      mean_(shared_.outputs * shared_.length),
+      held_out_(Buffer::zeros(shared_.outputs * shared_.length)),
+      trial_(Buffer::zeros(shared_.outputs * shared_.length)),
+      fits_levels_(!starts.empty()) {
   for (std::size_t v = 0; v < trees_.size(); ++v) {
-    vectors_.push_back(&scores_[v * shop_.length]);
-    std::fill_n(vectors_[v], shop_.length, constants_[v % shop_.outputs]);
+    vectors_.push_back(&scores_[v * shared_.length]);
+    std::fill_n(vectors_[v], shared_.length, constants_[v % shared_.outputs]);
+  }
+  if (shared_.earlier) {
+    const Buffer earlier = shared_.earlier->scores(shared_.length, shared_.evaluator.eval_offset());
+    for (std::size_t v = 0; v < vectors_.size(); ++v)
+      std::copy_n(earlier.data() + v % shared_.outputs * shared_.length, shared_.length,
+                  vectors_[v]);
+    std::fill(constants_.begin(), constants_.end(), 0.0);
   }
   if (!starts.empty()) start_from(starts);
-  keep(renewed_error_ = start_error_ = judge(trial_));
+  keep(renewed_error_ = start_error_ = validate(trial_));
 }
 
 void Ensemble::start_from(const std::vector<Slopes>& starts) {
-  const std::size_t features = shop_.rows.features;
+  const std::size_t features = shared_.rows.features;
   for (std::size_t v = 0; v < starts.size(); ++v) {
     recipes_[v] = {constant(starts[v].back())};
     for (std::size_t j = 0; j < features; ++j)
       append(recipes_[v], {input(j), constant(starts[v][j]), {Op::multiply}, {Op::add}});
   }
   run_recipes(static_cast<double>(features) / 4);
-  for (std::size_t output = 0; output < shop_.outputs; ++output) {
+  for (std::size_t refit = 0; refit < kFirstRefits; ++refit)
+    shared_.levels.refit(effects_, vectors_, shared_.evaluator.eval_offset());
+  for (std::size_t output = 0; output < shared_.outputs; ++output) {
     Slopes& sum = slopes_[output] = Slopes(features + 1);
-    for (std::size_t k = 0; k < shop_.folds.voters; ++k) {
+    for (std::size_t k = 0; k < shared_.folds.members; ++k) {
       array_of(sum.data(), sum.size()) +=
-          array_of(starts[k * shop_.outputs + output].data(), sum.size());
+          array_of(starts[k * shared_.outputs + output].data(), sum.size());
     }
-    constants_[output] = sum.back() / static_cast<double>(shop_.folds.voters);
+    constants_[output] = sum.back() / static_cast<double>(shared_.folds.members);
     sum.pop_back();
   }
 }
@@ -92,105 +86,104 @@ void Ensemble::start_from(const std::vector<Slopes>& starts) {
 void Ensemble::run_recipes(double terms) {
   std::vector<Evaluator::Job> jobs;
   for (std::size_t v = 0; v < recipes_.size(); ++v) jobs.push_back({&recipes_[v], vectors_[v]});
-  shop_.evaluator.run(jobs, vectors_.data(), 4 * terms);
-}
-
-bool Ensemble::stops_early() const {
-  return shop_.settings.early_stopping && shop_.folds.holds_out();
+  shared_.evaluator.run(jobs, vectors_.data(), 4 * terms);
 }
 
 bool Ensemble::converged() const {
-  return stops_early() && generation_ >= renewed_at_ + 50 + renewed_at_ / 8;
+  const std::size_t patience = shared_.settings.patience.value_or(
+      kLeastPatience + renewed_at_ / kGenerationsPerExtraPatience);
+  return shared_.stops_early() && generation_ >= renewed_at_ + patience;
 }
 
 void Ensemble::find_terms(std::size_t generation) {
-  const std::size_t individuals = shop_.folds.individuals(), outputs = shop_.outputs;
-  const auto count = static_cast<double>(generation - generation_);
-  const double cost = count * static_cast<double>(shop_.settings.candidates * vectors_.size() *
-                                                  (shop_.rows.count + 200));
-  const bool shared = shop_.problem.reducer.shared();
-  const auto write_recipes = [&](std::size_t k) {
-    for (std::size_t v = k * outputs; v < (k + 1) * outputs; ++v) {
-      Program& recipe = recipes_[v] = {constant(gains_[v].constant)};
-      for (const Program& term : gains_[v].terms) {
-        append_fused(recipe, term.data(), term.data() + term.size());
-        recipe.push_back({Op::add});
-      }
-      append(recipe, {reference(v), {Op::add}});
+  for (TreeSource& trees : trees_) trees.allow_tables(fits_levels_);
+  std::vector<Round> rounds;
+  for (std::size_t k = 0, v = 0; v < vectors_.size(); ++k, v += shared_.outputs) {
+    rounds.push_back({k, shared_.context.seed, slot_offset_ + k, generation_, generation,
+                      Scores(vectors_[v], shared_.length), &trees_[v], &gains_[v]});
+  }
+  shared_.run(rounds);
+  for (std::size_t v = 0; v < vectors_.size(); ++v) {
+    Program& recipe = recipes_[v] = {constant(gains_[v].constant)};
+    for (const Program& term : gains_[v].terms) {
+      append_fused(recipe, term.data(), term.data() + term.size());
+      recipe.push_back({Op::add});
     }
-  };
-  shop_.context.workers.for_each(individuals, cost, [&](std::size_t k, std::size_t thread) {
-    std::optional<Booster>& booster = shop_.boosters[shared ? k : thread];
-    if (!booster) booster.emplace(shop_.rows, shop_.settings);
-    booster->begin({k,
-                    shop_.context.seed,
-                    slot_offset_ + k,
-                    generation_,
-                    generation,
-                    {vectors_[k * outputs], shop_.length},
-                    &trees_[k * outputs],
-                    &gains_[k * outputs]});
-    if (!shared) booster->run(), write_recipes(k);
-  });
-  if (!shared) return;
-  run_shared_round(shop_.boosters, shop_.problem, shop_.context.workers, generation_, generation);
-  for (std::size_t k = 0; k < individuals; ++k) write_recipes(k);
+    append(recipe, {reference(v), {Op::add}});
+  }
 }
 
 bool Ensemble::advance_to(std::size_t generation) {
+  if (fits_levels_ && (generation_ % kRefitEvery == 0 || generation > generation_ + 1))
+    shared_.levels.refit(effects_, vectors_, shared_.evaluator.eval_offset());
   find_terms(generation);
   run_recipes(static_cast<double>(generation - generation_));
   record_terms();
   generation_ = generation;
 
-  const double error = judge(trial_);
+  const double error = validate(trial_);
+  fits_levels_ |= !(error < (1 - kQuickProgress) * kept_.error);
   if (error <
-      renewed_error_ * (1 - kProgress * std::min(1.0, shop_.problem.all_rows / kSpanRows))) {
+      renewed_error_ * (1 - kProgress * std::min(1.0, shared_.problem.all_rows / kSpanRows))) {
     renewed_at_ = generation;
     renewed_error_ = error;
   }
-  if (stops_early() && !(error < kept_.error)) return false;
+  if (shared_.stops_early() && !(error < kept_.error)) return false;
   keep(error);
   return true;
 }
 
 void Ensemble::record_terms() {
-  const std::size_t voters = shop_.folds.voters;
-  for (std::size_t output = 0; output < shop_.outputs; ++output) {
+  const std::size_t members = shared_.folds.members;
+  for (std::size_t output = 0; output < shared_.outputs; ++output) {
     for (std::size_t g = 0; g < gains_[0].terms.size(); ++g) {
-      for (std::size_t k = 0; k < voters; ++k) {
-        append(terms_[output].tokens, gains_[k * shop_.outputs + output].terms[g]);
+      for (std::size_t k = 0; k < members; ++k) {
+        append(terms_[output].tokens, gains_[k * shared_.outputs + output].terms[g]);
         if (k > 0) terms_[output].tokens.push_back({Op::add});
       }
       end_statement(terms_[output]);
     }
-    for (std::size_t k = 0; k < voters; ++k) {
+    for (std::size_t k = 0; k < members; ++k) {
       constants_[output] +=
-          gains_[k * shop_.outputs + output].constant / static_cast<double>(voters);
+          gains_[k * shared_.outputs + output].constant / static_cast<double>(members);
     }
   }
 }
 
-double Ensemble::judge(Buffer& out) const {
-  const std::size_t outputs = shop_.outputs, length = shop_.length;
+// For each output, from this place in its vector on.
+void Ensemble::average_members(std::size_t first, Buffer& out) const {
+  const std::size_t outputs = shared_.outputs, length = shared_.length;
   for (std::size_t output = 0; output < outputs; ++output) {
-    const double* first = vectors_[output];
-    for (std::size_t row = 0; row < shop_.rows.count; ++row) {
-      out[output * length + row] = first[shop_.judges[row] * outputs * length + row];
+    double* mean = out.data() + output * length + first;
+    std::fill_n(mean, length - first, 0.0);
+    for (std::size_t k = 0; k < shared_.folds.members; ++k) {
+      kernels().add_scaled(vectors_[k * outputs + output] + first,
+                           1 / static_cast<double>(shared_.folds.members), mean, length - first);
     }
   }
-  return shop_.judged_error({out.data(), length});
+}
+
+double Ensemble::validate(Buffer& held_out) const {
+  const std::size_t outputs = shared_.outputs, length = shared_.length;
+  for (std::size_t output = 0; output < outputs; ++output) {
+    const double* first = vectors_[output];
+    for (std::size_t row = 0; row < shared_.rows.count; ++row) {
+      held_out[output * length + row] = first[shared_.validators[row] * outputs * length + row];
+    }
+  }
+  if (shared_.settings.stop_on_eval) average_members(shared_.evaluator.eval_offset(), held_out);
+  return shared_.validation_error(held_out.data());
 }
 
 void Ensemble::keep(double error) {
-  kept_ = {generation_, constants_, error};
-  std::swap(judged_, trial_);
-  const std::size_t size = shop_.outputs * shop_.length;
-  std::fill_n(mean_.data(), size, 0.0);
-  for (std::size_t k = 0; k < shop_.folds.voters; ++k) {
-    kernels().add_scaled(&scores_[k * size], 1 / static_cast<double>(shop_.folds.voters),
-                         mean_.data(), size);
+  const std::size_t outputs = shared_.outputs, size = shared_.levels.size();
+  kept_ = {generation_, constants_, error, {outputs, LevelEffects::Tables(size)}};
+  for (std::size_t v = 0; v < shared_.folds.members * outputs; ++v) {
+    array_of(kept_.effects[v % outputs].data(), size) +=
+        array_of(effects_[v].data(), size) / static_cast<double>(shared_.folds.members);
   }
+  std::swap(held_out_, trial_);
+  average_members(0, mean_);
 }
 
 Program Ensemble::append_model(Graph& graph, std::size_t output, double share) const {
@@ -209,7 +202,7 @@ Program Ensemble::append_model(Graph& graph, std::size_t output, double share) c
   if (total.op == Op::constant) return {level};
   return {level,
           total,
-          constant(share / static_cast<double>(shop_.folds.voters)),
+          constant(share / static_cast<double>(shared_.folds.members)),
           {Op::multiply},
           {Op::add}};
 }
@@ -218,16 +211,20 @@ void Ensemble::save(Writer& writer) const {
   for (const std::size_t value : {slot_offset_, kept_.generation, renewed_at_})
     writer.integer(value);
   for (const double value : {kept_.error, start_error_, renewed_error_}) writer.number(value);
-  for (std::size_t output = 0; output < shop_.outputs; ++output) {
+  for (std::size_t output = 0; output < shared_.outputs; ++output) {
     write_graph(writer, terms_[output]);
     writer.vector(slopes_[output]);
     writer.number(constants_[output]);
     writer.number(kept_.constants[output]);
   }
-  writer.numbers(mean_.data(), shop_.outputs * shop_.length);
-  writer.numbers(judged_.data(), shop_.outputs * shop_.length);
-  writer.numbers(scores_.data(), vectors_.size() * shop_.length);
+  writer.numbers(mean_.data(), shared_.outputs * shared_.length);
+  writer.numbers(held_out_.data(), shared_.outputs * shared_.length);
+  writer.numbers(scores_.data(), vectors_.size() * shared_.length);
   for (const TreeSource& trees : trees_) trees.save(writer);
+  writer.integer(fits_levels_);
+  for (const auto* all : {&effects_, &kept_.effects}) {
+    for (const LevelEffects::Tables& tables : *all) writer.numbers(tables.data(), tables.size());
+  }
 }
 
 void Ensemble::load(Reader& reader) {
@@ -237,22 +234,28 @@ void Ensemble::load(Reader& reader) {
     for (std::size_t* value : {&slot_offset_, &kept_.generation, &renewed_at_})
       *value = reader.index(UINT32_MAX);
     for (double* value : {&kept_.error, &start_error_, &renewed_error_}) *value = reader.number();
-    for (std::size_t output = 0; output < shop_.outputs; ++output) {
-      terms_[output] = read_graph(reader, shop_.rows.features);
+    for (std::size_t output = 0; output < shared_.outputs; ++output) {
+      terms_[output] = read_graph(reader, shared_.rows.features);
       slopes_[output] = reader.vector_within(kMaxMagnitude * kMaxMagnitude);
       constants_[output] = reader.finite();
       kept_.constants[output] = reader.finite();
     }
-    reader.numbers(mean_.data(), shop_.outputs * shop_.length);
-    reader.numbers(judged_.data(), shop_.outputs * shop_.length);
-    reader.numbers(scores_.data(), vectors_.size() * shop_.length);
+    reader.numbers(mean_.data(), shared_.outputs * shared_.length);
+    reader.numbers(held_out_.data(), shared_.outputs * shared_.length);
+    reader.numbers(scores_.data(), vectors_.size() * shared_.length);
     for (TreeSource& trees : trees_) trees.load(reader);
   }
+  fits_levels_ = reader.version() > 2 && reader.index(2);
+  for (auto* all : {&effects_, &kept_.effects}) {
+    for (LevelEffects::Tables& tables : *all) {
+      for (double& effect : tables) effect = reader.version() > 2 ? reader.finite() : 0;
+    }
+  }
   generation_ = terms_[0].ends.size();
-  for (std::size_t output = 0; output < shop_.outputs; ++output) {
+  for (std::size_t output = 0; output < shared_.outputs; ++output) {
     const Program& tokens = terms_[output].tokens;
     reader.expect(terms_[output].ends.size() == generation_ && kept_.generation <= generation_ &&
-                      slopes_[output].size() <= shop_.rows.features &&
+                      slopes_[output].size() <= shared_.rows.features &&
                       std::none_of(tokens.begin(), tokens.end(),
                                    [](const Token& t) { return t.op == Op::reference; }),
                   "its terms are malformed");
@@ -261,7 +264,7 @@ void Ensemble::load(Reader& reader) {
 
 // One output, whose statements each end by adding the one before.
 void Ensemble::load_first_version(Reader& reader) {
-  const Graph chain = read_graph(reader, shop_.rows.features);
+  const Graph chain = read_graph(reader, shared_.rows.features);
   for (std::size_t g = 0; g < chain.ends.size(); ++g) {
     const auto [first, last] = statement(chain, g);
     reader.expect(
@@ -274,9 +277,9 @@ void Ensemble::load_first_version(Reader& reader) {
   renewed_at_ = kept_.generation = reader.integer();
   kept_.constants[0] = reader.finite();
   renewed_error_ = kept_.error = reader.number();
-  reader.numbers(mean_.data(), shop_.length);
+  reader.numbers(mean_.data(), shared_.length);
   for (std::size_t k = 0; k < vectors_.size(); ++k) {
-    reader.numbers(vectors_[k], shop_.length);
+    reader.numbers(vectors_[k], shared_.length);
     trees_[k].load(reader);
   }
 }

@@ -7,18 +7,31 @@
 
 namespace semgp::detail {
 
-SearchRows::SearchRows(const Problem& source, const Folds& dealt, const Workers& workers)
+SearchRows::SearchRows(const Problem& source, const Folds& dealt, std::size_t size)
     : problem(source),
       folds(dealt),
-      count(problem.rows),
+      count(size),
       features(problem.features()),
       stride(padded<float>(count)),
-      unit(problem.objective->link() == Link::identity ? problem.spread : 1),
-      target(Buffer::zeros(stride)) {
+      unit(problem.objective->unit()),
+      target(Buffer::zeros(stride)),
+      weights(problem.weighted ? count : 0) {}
+
+void SearchRows::make_room_for_features() {
   check_memory(static_cast<double>(features) * static_cast<double>(stride) / 2,
                "the search's copy of the inputs");
   columns = FloatBuffer(features * stride);
+}
+
+SearchRows::SearchRows(const Problem& source, const Folds& dealt)
+    : SearchRows(source, dealt, source.rows) {
+  for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = problem.weights()[folds.order[i]];
   for (std::size_t i = 0; i < count; ++i) target[i] = problem.target[folds.order[i]];
+}
+
+SearchRows::SearchRows(const Problem& source, const Folds& dealt, const Workers& workers)
+    : SearchRows(source, dealt) {
+  make_room_for_features();
   workers.for_each(features, 5 * static_cast<double>(features * count), [&](std::size_t j, auto) {
     Buffer values(count);
     problem.train.read(j, 0, count, values.data());

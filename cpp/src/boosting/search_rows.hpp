@@ -16,12 +16,15 @@ constexpr std::size_t kWindowRows = 16384;
 
 // The training rows in the folds' order, with their features in single precision, for the searches.
 struct SearchRows {
-  SearchRows(const Problem& source, const Folds& dealt, const Workers& workers);
+  // Of this rank's rows, or empty for `size` rows of any rank. Neither has the features yet.
+  SearchRows(const Problem& source, const Folds& dealt);
+  SearchRows(const Problem& source, const Folds& dealt, std::size_t size);
+  SearchRows(const Problem& source, const Folds& dealt, const Workers& workers);  // with them
+
+  void make_room_for_features();
 
   const float* column(std::size_t j) const { return columns.data() + j * stride; }
-  double weight(std::size_t place) const {
-    return problem.weighted ? problem.weights()[folds.order[place]] : 1;
-  }
+  double weight(std::size_t place) const { return weights.empty() ? 1 : weights[place]; }
   // This rank's part of at most so many rows.
   std::size_t share_of(std::size_t most) const {
     const double part = static_cast<double>(most * count) / problem.all_rows;
@@ -35,6 +38,7 @@ struct SearchRows {
   std::size_t count, features, stride;
   double unit;  // of the scores: the searches see residuals of about 1
   Buffer target;
+  std::vector<double> weights;  // empty if the rows have none
   FloatBuffer columns;
 };
 

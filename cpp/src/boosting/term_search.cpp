@@ -15,6 +15,8 @@
 namespace semgp::detail {
 namespace {
 
+constexpr std::size_t kSharpenings = 4;  // each makes a gate three times as steep
+constexpr double kClearlyBetter = 1.02;  // more gain than noise gives a steeper gate
 constexpr float kSteepest = 1e4f;
 constexpr std::size_t kRefinements = 3, kLineDraws = 4;
 // In rows of weight 1: they shrink the step of a term that covers few.
@@ -151,6 +153,15 @@ TermSearch::Gate TermSearch::best_gate(Random& random, const TreeSource& trees) 
     near.cut += static_cast<float>(random.uniform(-1.5, 1.5) / near.slope);
     near.slope *= static_cast<float>(random.log_uniform(0.5, 2));
     consider(near, values, best);
+  }
+  // At a step in the target a steeper gate does clearly better, and then a steeper one still may.
+  for (std::size_t round = 0; round < kSharpenings; ++round) {
+    const Gate before = best;
+    for (const float side : {-1.0f, 1.0f}) {
+      consider({before.tree, before.cut + side * 0.3f / before.slope, 3 * before.slope, 0}, values,
+               best);
+    }
+    if (best.gain < kClearlyBetter * before.gain) break;
   }
   return best;
 }

@@ -39,7 +39,8 @@ class TermSearch {
   void read_shape(const double* in);
   // On the whole span, times `weight`.
   StepSums measure(double weight);
-  // Appends the term to `out`, and returns the constant that goes with it.
+  void fit_steps(const StepSums& sums);
+  // Fits the steps, appends the term to `out`, and returns the constant that goes with it.
   double write_term(const StepSums& sums, TreeSource& trees, Program& out);
   // Adds that term and its constant to the span's scores, as nearly as the next search needs.
   void add_last_term(double* scores);
@@ -70,7 +71,6 @@ class TermSearch {
   Gate best_gate(Random& random, const TreeSource& trees);
   void enter(const Gate& gate);
   Line best_line(Random& random, const TreeSource& trees);
-  void fit_steps(const StepSums& sums);
 
   const SearchRows& rows_;
   const BoostedSettings settings_;

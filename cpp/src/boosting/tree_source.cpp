@@ -1,6 +1,7 @@
 #include "boosting/tree_source.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace semgp::detail {
 namespace {
@@ -9,12 +10,28 @@ constexpr std::size_t kRecentFavourites = 1000;
 
 }  // namespace
 
+// A column's many indicators must not crowd out the other columns, so they share their odds.
+TreeSource::TreeSource(const Encoder& encoder, std::size_t place, std::size_t count)
+    : features_(encoder.feature_count()), shared_(features_ - encoder.tables.size()) {
+  for (std::size_t j = shared_ + place; j < features_; j += count)
+    own_tables_.push_back(static_cast<std::uint32_t>(j));
+  const auto tables = static_cast<double>(own_tables_.size());
+  table_chance_ = tables / (tables + static_cast<double>(encoder.width));
+  std::vector<double> features_of(encoder.width);
+  for (std::size_t j = 0; j < shared_; ++j) ++features_of[encoder.feature(j).column];
+  for (std::size_t j = 0; j < shared_; ++j)
+    shares_.push_back(1 / std::sqrt(features_of[encoder.feature(j).column]));
+  if (shared_ > encoder.width) favour_inputs(std::vector<double>(shared_, 1));
+}
+
 SmallTree TreeSource::draw_known_or_input(Random& random) const {
   if (!favourites_.empty() && random.coin()) {
     const std::size_t recent = std::min(favourites_.size(), kRecentFavourites);
     return favourites_[favourites_.size() - 1 - random.below(recent)];
   }
-  if (odds_.empty() || !random.chance(0.8)) return {Op::input, random.below(features_), 0};
+  if (tables_allowed_ && !own_tables_.empty() && random.chance(table_chance_))
+    return {Op::input, own_tables_[random.below(own_tables_.size())], 0};
+  if (odds_.empty() || !random.chance(0.8)) return {Op::input, random.below(shared_), 0};
   const auto drawn =
       std::upper_bound(odds_.begin(), odds_.end() - 1, random.uniform() * odds_.back());
   return {Op::input, static_cast<std::uint32_t>(drawn - odds_.begin()), 0};
@@ -30,9 +47,13 @@ SmallTree TreeSource::draw(Random& random) const {
 }
 
 void TreeSource::favour_inputs(std::vector<double> scores) {
+  scores.resize(shared_);
   const double best = *std::max_element(scores.begin(), scores.end());
   double total = 0;
-  for (double& score : scores) score = total += (score / best) * (score / best) * (score / best);
+  for (std::size_t j = 0; j < shared_; ++j) {
+    const double score = scores[j] / best;
+    scores[j] = total += shares_[j] * score * score * score;
+  }
   if (total > 0) odds_ = std::move(scores);
 }
 
@@ -55,7 +76,7 @@ void TreeSource::load(Reader& reader) {
                            static_cast<std::uint32_t>(reader.index(features_))});
   }
   if (reader.version() > 1) odds_ = reader.vector();
-  reader.expect(odds_.empty() || odds_.size() == features_, "its odds do not match its inputs");
+  reader.expect(odds_.empty() || odds_.size() == shared_, "its odds do not match its inputs");
 }
 
 }  // namespace semgp::detail

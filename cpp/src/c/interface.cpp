@@ -3,28 +3,14 @@
 #include <cmath>
 #include <cstdio>
 
-#include "semgp/semgp.h"
+#include "c/handles.hpp"
+#include "semgp/detail/inspect.hpp"
 #include "semgp/semgp.hpp"
+#include "support/float_environment.hpp"
 #include "support/text.hpp"
 
 using namespace semgp;
 using detail::require;
-
-struct semgp_settings {
-  detail::AnySettings settings;
-  Control control = {};
-  std::vector<std::string> names = {};
-  std::vector<Column> columns = {};
-};
-
-struct semgp_model {
-  Model model;
-  std::string warnings = {};
-};
-
-struct semgp_predictor {
-  Predictor predictor;
-};
 
 namespace {
 
@@ -34,6 +20,7 @@ int guarded(semgp_error* error, Action action) noexcept {
     if (error) std::snprintf(error->message, sizeof error->message, "%s", message);
     return status;
   };
+  const detail::DefaultFloatEnvironment environment;
   try {
     action();
     return SEMGP_OK;
@@ -75,8 +62,23 @@ Number number_in(const std::string& name, const std::string& value) {
   return number;
 }
 
-template <class Predict>
-int predict_with(const semgp_model* handle, MatrixView rows, double* out, semgp_error* error,
+MatrixView inputs_of(const semgp_rows& rows) {
+  return {rows.x, rows.rows, rows.columns, rows.row_stride, rows.column_stride};
+}
+
+template <class Make>
+int write_text(char* out, size_t room, size_t* size, semgp_error* error, Make make) noexcept {
+  return guarded(error, [&] {
+    const std::string text = make();
+    *given(size, "size") = text.size();
+    if (!out) return;
+    require(room >= text.size(), "there is room for ", room, " bytes of ", text.size());
+    std::copy_n(text.c_str(), std::min(room, text.size() + 1), out);
+  });
+}
+
+template <class Result, class Predict>
+int predict_with(const semgp_model* handle, MatrixView rows, Result* out, semgp_error* error,
                  Predict predict) noexcept {
   return guarded(error, [&] {
     rows.columns = given(handle, "model")->model.feature_count();
@@ -146,17 +148,101 @@ void semgp_settings_free(semgp_settings* settings) { delete settings; }
 int semgp_fit(const semgp_settings* settings, const double* x, size_t rows, size_t columns,
               ptrdiff_t row_stride, ptrdiff_t column_stride, const double* y, const double* weights,
               semgp_model** out, semgp_error* error) {
+  const semgp_rows training{x, rows, columns, row_stride,        column_stride,
+                            y, rows, weights, weights ? rows : 0};
+  return semgp_fit_with(settings, &training, nullptr, nullptr, nullptr, nullptr, out, error);
+}
+
+int semgp_fit_with(const semgp_settings* settings, const semgp_rows* training,
+                   const semgp_rows* eval, const semgp_model* init_model, semgp_callback callback,
+                   void* context, semgp_model** out, semgp_error* error) {
   return create(out, error, [&] {
     Control control = given(settings, "settings")->control;
     std::string warnings;
     control.warn = [&](const std::string& message) { warnings += message + '\n'; };
-    Data data{
-        {x, rows, columns, row_stride, column_stride}, {y, rows}, {weights, weights ? rows : 0}};
+    if (init_model) control.init_model = init_model->model;
+    if (callback) {
+      control.callback = [=](const Progress& now) {
+        return callback(now.generation, now.train_error, now.eval_error.value_or(NAN), context) !=
+               0;
+      };
+    }
+    Data data{inputs_of(*given(training, "training")),
+              {training->y, training->y_size},
+              {training->weights, training->weights_size}};
+    if (eval) {
+      require(eval->weights_size == 0, "eval rows cannot have weights");
+      data.eval_inputs = inputs_of(*eval);
+      data.eval_target = {eval->y, eval->y_size};
+    }
     data.feature_names = settings->names;
     data.columns = settings->columns;
-    const Model model = detail::fit_any(settings->settings, data, control).model;
-    return semgp_model{model, warnings};
+    const Result result = detail::fit_any(settings->settings, data, control);
+    const auto errors = result.history.find("eval_error");
+    return semgp_model{result.model, warnings,
+                       errors == result.history.end() ? NAN : errors->second.back()};
   });
+}
+
+int semgp_model_from_bytes(const char* bytes, size_t size, semgp_model** out, semgp_error* error) {
+  return create(out, error,
+                [&] { return semgp_model{Model::from_bytes({given(bytes, "bytes"), size})}; });
+}
+
+int semgp_model_to_bytes(const semgp_model* model, char* out, size_t room, size_t* size,
+                         semgp_error* error) {
+  return write_text(out, room, size, error,
+                    [&] { return given(model, "model")->model.to_bytes(); });
+}
+
+int semgp_model_formula(const semgp_model* model, char* out, size_t room, size_t* size,
+                        semgp_error* error) {
+  return write_text(out, room, size, error, [&] { return given(model, "model")->model.formula(); });
+}
+
+int semgp_model_compress(const semgp_model* model, const double* x, size_t rows,
+                         ptrdiff_t row_stride, ptrdiff_t column_stride, size_t max_terms,
+                         size_t threads, semgp_model** out, double* distance, semgp_error* error) {
+  return create(out, error, [&] {
+    const Model& whole = given(model, "model")->model;
+    const Compressed small = whole.compress(
+        {x, rows, whole.feature_count(), row_stride, column_stride}, max_terms, threads);
+    if (distance) *distance = small.distance;
+    return semgp_model{small.model};
+  });
+}
+
+void semgp_model_errors(const semgp_model* model, double* train, double* validation, double* eval) {
+  const detail::Summary summary =
+      model ? detail::Inspect::summary(model->model) : detail::Summary();
+  if (train) *train = summary.train_error;
+  if (validation) *validation = summary.validation_error;
+  if (eval) *eval = model ? model->eval_error : NAN;
+}
+
+const char* semgp_model_column_name(const semgp_model* model, size_t column) {
+  const bool named = model && column < model->model.feature_names().size();
+  return named ? model->model.feature_names()[column].c_str() : "";
+}
+
+int semgp_model_is_exact(const semgp_model* model) { return model && is_exact(model->model); }
+
+int semgp_model_level_code_strict(const semgp_model* model, size_t column, const char* level,
+                                  double* out, semgp_error* error) {
+  return guarded(error, [&] {
+    *given(out, "out") =
+        given(model, "model")->model.strict_level_code(column, given(level, "level"));
+  });
+}
+
+int semgp_model_outside(const semgp_model* model, const double* x, size_t rows,
+                        ptrdiff_t row_stride, ptrdiff_t column_stride, int* out,
+                        semgp_error* error) {
+  return predict_with(model, {x, rows, 0, row_stride, column_stride}, out, error,
+                      [](const Model& m, const MatrixView& view, int* to) {
+                        const std::vector<bool> flags = m.outside(view);
+                        std::copy(flags.begin(), flags.end(), to);
+                      });
 }
 
 int semgp_model_load(const char* path, semgp_model** out, semgp_error* error) {
@@ -238,6 +324,16 @@ double semgp_predictor_row(semgp_predictor* predictor, const double* row, ptrdif
 void semgp_predictor_gradient(semgp_predictor* predictor, const double* row, ptrdiff_t stride,
                               double* out) {
   if (predictor && row && out) predictor->predictor.predict_gradient_row(row, out, stride);
+}
+
+double semgp_predictor_row_and_gradient(semgp_predictor* predictor, const double* row,
+                                        ptrdiff_t stride, double* gradient) {
+  semgp_predictor_gradient(predictor, row, stride, gradient);
+  return semgp_predictor_row(predictor, row, stride);
+}
+
+int semgp_predictor_outside(const semgp_predictor* predictor, const double* row, ptrdiff_t stride) {
+  return !predictor || !row || predictor->predictor.outside(row, stride);
 }
 
 void semgp_predictor_free(semgp_predictor* predictor) { delete predictor; }

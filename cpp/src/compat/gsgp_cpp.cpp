@@ -151,11 +151,12 @@ void train(const Configuration& configuration, const std::string& train_path,
   const Data data{training.inputs(), training.target, {}, test.inputs(), test.target};
   Record record;
   Problem problem(data, problem_settings(settings));
-  const Result result = evolve(
-      Description(settings), problem, *settings.generations, control, [&](const Context& context) {
-        return std::make_unique<TracedGsgp>(
-            context, configuration, draw_constants(configuration, context.seed), given, record);
-      });
+  const Result result = evolve(Description(settings), problem, *settings.generations, control,
+                               std::chrono::steady_clock::now(), [&](const Context& context) {
+                                 return std::make_unique<TracedGsgp>(
+                                     context, configuration,
+                                     draw_constants(configuration, context.seed), given, record);
+                               });
 
   // Every file is safe on disk before any replaces an earlier one.
   std::list<StagedFile> outputs;

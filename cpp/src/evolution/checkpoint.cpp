@@ -6,7 +6,7 @@
 namespace semgp::detail {
 namespace {
 
-constexpr Format kCheckpointFormat{"SEMGPRUN", "checkpoint", 2};
+constexpr Format kCheckpointFormat{"SEMGPRUN", "checkpoint", 3};
 
 // A setting that the saved run's release lacked had what is now its default.
 void compare_settings(Reader& reader, const Description& description) {
@@ -22,12 +22,16 @@ void compare_settings(Reader& reader, const Description& description) {
   }
 }
 
-double generation_in(std::string_view bytes) {
+// A reader that has come as far as the generation.
+Reader past_the_seed(std::string_view bytes) {
   Reader reader(kCheckpointFormat, bytes);
-  reader.string(), reader.pairs();
+  reader.string();
+  reader.pairs();
   if (reader.version() > 1) reader.pairs();
-  reader.integer(), reader.string(), reader.integer();
-  return static_cast<double>(reader.integer());
+  reader.integer();
+  reader.string();
+  reader.integer();
+  return reader;
 }
 
 void compare_hooks(const Pairs& saved, const Pairs& given) {
@@ -43,6 +47,16 @@ void compare_hooks(const Pairs& saved, const Pairs& given) {
 }
 
 }  // namespace
+
+std::vector<Column> columns_of_saved_run(std::string_view bytes) {
+  Reader reader = past_the_seed(bytes);
+  reader.integer();
+  reader.named_vectors();
+  std::vector<Column> columns;
+  for (const ColumnEncoding& column : read_encoder(reader).columns)
+    columns.push_back({column.kind, column.levels});
+  return columns;
+}
 
 std::string save_run(const Description& description, std::uint64_t fingerprint,
                      const RunState& state, const Encoder& encoder, Method& method) {
@@ -77,7 +91,7 @@ SavedRun::SavedRun(const Control& control, const CheckpointFile& file)
   source_ = file.path() + ": ";
   std::optional<std::string> found =
       file.read(kCheckpointFormat.magic, [&](const std::string& bytes) {
-        return naming_the_file([&] { return generation_in(bytes); });
+        return naming_the_file([&] { return static_cast<double>(past_the_seed(bytes).integer()); });
       });
   found ? void(bytes_ = file_ = std::move(*found)) : source_.clear();
 }

@@ -14,12 +14,10 @@ CheckpointFile::CheckpointFile(const std::string& path, const Reducer& reducer)
 
 std::optional<std::string> CheckpointFile::read(
     std::string_view magic, const std::function<double(const std::string&)>& generation_of) const {
-  remove_abandoned_temporaries(path_);
   std::optional<std::string> bytes;
   if (file_exists(path_)) bytes = read_file(path_, magic);
   if (!reducer_.shared()) return bytes;
 
-  remove_abandoned_temporaries(next_);
   const double own = bytes ? generation_of(*bytes) : -1, newest = reducer_.max(own);
   if (own == newest) return bytes;
   require(file_exists(next_) && generation_of(*(bytes = read_file(next_, magic))) == newest,

@@ -35,7 +35,7 @@ std::string to_json(const std::optional<Value>& value) {
 
 }  // namespace
 
-Description::Description(const AnySettings& settings) : method(method_names()[settings.index()]) {
+Description::Description(const AnySettings& settings) : method(method_of(settings).name) {
   for_each_setting(settings,
                    [this](auto setting) { values[setting.name] = to_json(setting.value); });
   if (const auto* gsgp = std::get_if<GsgpSettings>(&settings); gsgp && gsgp->custom_operator) {
@@ -61,16 +61,29 @@ std::string Description::json() const {
 
 }  // namespace semgp::detail
 
+namespace {
+
+// The defaults of the variant's alternative at this place.
+template <class Variant, std::size_t place = 0>
+Variant defaults_at(std::size_t wanted) {
+  if constexpr (place < std::variant_size_v<Variant>) {
+    return place == wanted ? Variant(std::in_place_index<place>)
+                           : defaults_at<Variant, place + 1>(wanted);
+  } else {
+    semgp::detail::fail("the law search's settings are a LawSettings");
+  }
+}
+
+std::size_t place_of(const std::string& method) {
+  return static_cast<std::size_t>(&semgp::detail::method_row(method) - semgp::detail::kMethods);
+}
+
+}  // namespace
+
 semgp::detail::AnySettings semgp::detail::any_defaults(const std::string& method) {
-  return method == "law" ? LawSettings() : widened(default_settings(method));
+  return defaults_at<AnySettings>(place_of(method));
 }
 
 semgp::Settings semgp::default_settings(const std::string& method) {
-  const Settings all[] = {GsgpSettings{}, RvmSettings{},     GpSettings{},
-                          SlimSettings{}, BoostedSettings{}, KnnSettings{}};
-  for (const Settings& settings : all) {
-    if (detail::method_names()[settings.index()] == method) return settings;
-  }
-  detail::require(method != "law", "the law search's settings are a LawSettings");
-  detail::fail("there is no method '", method, "'");
+  return defaults_at<Settings>(place_of(method));
 }

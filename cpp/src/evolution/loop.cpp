@@ -13,13 +13,13 @@ namespace {
 class Run {
  public:
   Run(const Description& description, Problem& problem, std::size_t generations,
-      const Control& control)
+      const Control& control, Watch::Clock::time_point start)
       : description_(description),
         problem_(problem),
         generations_(generations),
         control_(control),
         file_(control.checkpoint, problem.reducer),
-        watch_(control),
+        watch_(control, start),
         workers_(control.threads, [this] { watch_.abandon_if_overdue(); }) {}
 
   Result operator()(const MethodFactory& make_method) {
@@ -39,6 +39,7 @@ class Run {
     std::string saved = whole && control_.keep_state ? save() : "";
     Result result = collect();
     result.state = std::move(saved);
+    result.checkpointed = checkpointed_ == state_.generation;
     return result;
   }
 
@@ -48,6 +49,7 @@ class Run {
     SavedRun saved(control_, file_);
     if (saved || control_.keep_state || !control_.checkpoint.empty()) {
       fingerprint_ = problem_.fingerprint();
+      if (control_.init_model) fingerprint_ += checksum_of(control_.init_model->to_bytes());
     }
     if (saved) {
       state_ = saved.open(description_, fingerprint_, generations_, problem_);
@@ -58,7 +60,9 @@ class Run {
     }
     problem_.reducer.agree(saved ? state_.generation + 1 : 0,
                            "the generation that they resume from");
-    method_ = make_method({problem_, workers_, state_.seed, generations_});
+    method_ = make_method({problem_, workers_, state_.seed, generations_,
+                           saved ? nullptr : &problem_.encoder,
+                           control_.init_model ? &*control_.init_model : nullptr});
     watch_.armed = !saved;
     method_->prepare();
     if (!saved) {
@@ -72,6 +76,11 @@ class Run {
   }
 
   bool finished() const { return state_.generation >= generations_ || method_->converged(); }
+
+  bool has_learnt() const {
+    const std::vector<double>& errors = state_.history.at("train_error");
+    return errors.back() < errors.front();
+  }
 
   bool after_generation() {
     method_->report(state_.history);
@@ -123,7 +132,8 @@ class Run {
 
   // The last errors, and the semantics, become those of the model itself.
   void measure(Outcome& outcome) {
-    const auto scores_on = [&](const Rows& rows) {
+    const auto scores_on = [&](Rows rows) {
+      rows.encoder = &outcome.model.encoder;
       Buffer scores = Buffer::zeros(rows.count);
       outcome.model.expression->evaluate(rows, workers_, scores.data());
       return scores;
@@ -143,11 +153,20 @@ class Run {
     const auto label = [&](ModelData& model) {
       model.method = described.method;
       model.settings = described.json();
+      if (described.hooks.count("fitness")) {
+        const std::string& name = described.hooks["fitness"];
+        model.summary.fitness = name.empty() ? "fitness" : name;
+      }
       return make_model(std::move(model));
     };
 
     Outcome outcome = method_->finish();
     if (outcome.approximate) measure(outcome);
+    if (watch_.out_of_time() && !finished() && !has_learnt())
+      outcome.notices.emplace_back("max_time ran out before the fit had learnt anything");
+    for (const std::string& notice : outcome.notices) {
+      if (control_.warn) control_.warn(notice);
+    }
     outcome.model.summary.train_error = state_.history.at("train_error").back();
     if (const auto found = state_.history.find("validation_error"); found != state_.history.end()) {
       outcome.model.summary.validation_error = found->second.back();
@@ -188,10 +207,11 @@ class Run {
 }  // namespace
 
 Result evolve(const Description& description, Problem& problem, std::size_t generations,
-              const Control& control, const MethodFactory& make_method) {
+              const Control& control, std::chrono::steady_clock::time_point start,
+              const MethodFactory& make_method) {
   require(control.max_time.value_or(1) > 0, "max_time must be positive");
   require(control.checkpoint_every >= 0, "checkpoint_every must not be negative");
-  return Run(description, problem, generations, control)(make_method);
+  return Run(description, problem, generations, control, start)(make_method);
 }
 
 }  // namespace semgp::detail

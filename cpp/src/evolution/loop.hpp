@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -12,7 +13,9 @@ namespace semgp::detail {
 using MethodFactory = std::function<std::unique_ptr<Method>(const Context&)>;
 
 // The one generation loop. It owns seeds, threads, history, callbacks, time and checkpoints.
+// Time counts from `start`.
 Result evolve(const Description& description, Problem& problem, std::size_t generations,
-              const Control& control, const MethodFactory& make_method);
+              const Control& control, std::chrono::steady_clock::time_point start,
+              const MethodFactory& make_method);
 
 }  // namespace semgp::detail

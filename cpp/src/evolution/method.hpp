@@ -19,6 +19,9 @@ struct Context {
   const Workers& workers;
   std::uint64_t seed;
   std::size_t generations;
+  Encoder* new_encoder =
+      nullptr;  // the problem's, unless the run is resumed: features may be added
+  const Model* init_model = nullptr;
 };
 
 // What a method hands back. The loop adds the settings to the models, and the history.
@@ -33,6 +36,7 @@ struct Outcome {
   std::vector<double> mdd = {}, mutation_changes = {};
   std::vector<Point> front = {};
   bool approximate = false;  // the search's arithmetic was not the model's, so measure the model
+  std::vector<std::string> notices = {};
 };
 
 // The way from one population to the next, a stop rule and a final model.

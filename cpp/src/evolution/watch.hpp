@@ -10,7 +10,9 @@ namespace semgp::detail {
 // Keeps a fit's time, and decides when it must stop.
 class Watch {
  public:
-  explicit Watch(const Control& control) : control_(control) {}
+  using Clock = std::chrono::steady_clock;
+
+  Watch(const Control& control, Clock::time_point start) : control_(control), start_(start) {}
 
   double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
@@ -23,6 +25,7 @@ class Watch {
     }
     return interrupted_at_ || (control_.max_time && now >= *control_.max_time);
   }
+  bool out_of_time() const { return control_.max_time && seconds() >= *control_.max_time; }
   bool interrupted() const { return interrupted_at_.has_value(); }
 
   // For inside a generation. One that is cut short cannot be saved, so it gets a moment to end,
@@ -37,12 +40,11 @@ class Watch {
   bool armed = false;
 
  private:
-  using Clock = std::chrono::steady_clock;
   static constexpr double kPollSeconds = 0.05;
   static constexpr double kGraceSeconds = 0.2;
 
   const Control& control_;
-  Clock::time_point start_ = Clock::now();
+  Clock::time_point start_;
   double next_poll_ = 0;
   std::optional<double> interrupted_at_;
 };

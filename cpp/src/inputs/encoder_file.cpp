@@ -13,7 +13,7 @@ namespace {
 ColumnEncoding read_column(Reader& reader) {
   ColumnEncoding column;
   column.kind = static_cast<ColumnKind>(reader.index(3));
-  column.levels = reader.strings();
+  column.set_levels(reader.strings());
   column.low = reader.number();
   column.high = reader.number();
   column.fill = reader.finite();
@@ -21,13 +21,27 @@ ColumnEncoding read_column(Reader& reader) {
   column.profile = reader.vector();
   for (const double value : column.profile)
     reader.expect(!fault_of(column, value), "a column is malformed");
+  reader.expect(!fault_of(column, column.fill), "a column is malformed");
   return column;
 }
 
-Feature read_feature(Reader& reader, std::size_t width) {
-  Feature feature{static_cast<std::uint32_t>(reader.index(width)),
-                  static_cast<Feature::Form>(reader.index(Feature::kForms))};
-  if (feature.form >= Feature::level) feature.parameter = reader.finite();
+Feature read_feature(Reader& reader, Encoder& encoder) {
+  Feature feature{static_cast<std::uint32_t>(reader.index(encoder.columns.size())),
+                  static_cast<Feature::Form>(reader.index(Feature::cell))};
+  if (feature.form == Feature::table) {
+    const ColumnEncoding& column = encoder.columns[feature.column];
+    feature.parameter = static_cast<double>(encoder.tables.size());
+    encoder.tables.push_back(reader.vector_within(std::numeric_limits<double>::max()));
+    reader.expect(
+        column.kind == ColumnKind::text && encoder.tables.back().size() == column.levels.size() + 1,
+        "a table does not match its column");
+  } else if (feature.form >= Feature::level) {
+    feature.parameter = reader.finite();
+    const ColumnEncoding& column = encoder.columns[feature.column];
+    const bool is_code = column.kind == ColumnKind::text && !fault_of(column, feature.parameter);
+    reader.expect(is_code || (feature.form != Feature::level && feature.form != Feature::rare),
+                  "a feature names no level");
+  }
   if (feature.form == Feature::value && reader.index(2)) {
     feature.low = reader.finite();
     feature.high = reader.finite();
@@ -55,11 +69,20 @@ void write_encoder(Writer& writer, const Encoder& encoder) {
   for (const Feature& feature : encoder.features) {
     writer.integer(feature.column);
     writer.integer(feature.form);
-    if (feature.form >= Feature::level) writer.number(feature.parameter);
+    if (feature.form == Feature::table) {
+      writer.vector(encoder.tables[static_cast<std::size_t>(feature.parameter)]);
+    } else if (feature.form >= Feature::level) {
+      writer.number(feature.parameter);
+    }
     if (feature.form != Feature::value) continue;
     writer.integer(feature.clips());
-    if (feature.clips()) writer.number(feature.low), writer.number(feature.high);
+    if (feature.clips()) {
+      writer.number(feature.low);
+      writer.number(feature.high);
+    }
   }
+  writer.strings(encoder.gap_codes.texts);
+  writer.vector(encoder.gap_codes.numbers);
 }
 
 Encoder read_encoder(Reader& reader) {
@@ -75,11 +98,12 @@ Encoder read_encoder(Reader& reader) {
     for (std::size_t count = reader.count(); count > 0; --count)
       encoder.columns.push_back(read_column(reader));
     for (std::size_t count = reader.count(); count > 0; --count) {
-      encoder.features.push_back(read_feature(reader, encoder.width));
+      encoder.features.push_back(read_feature(reader, encoder));
     }
     reader.expect(encoder.columns.size() == (encoder.features.empty() ? 0 : encoder.width),
                   "its columns do not match its inputs");
   }
+  if (reader.version() > 2) encoder.gap_codes = {reader.strings(), reader.vector()};
   const std::size_t scaled = encoder.scaling.centre.size();
   reader.expect(
       (scaled == 0 || scaled == encoder.feature_count()) && encoder.scaling.factor.size() == scaled,

@@ -29,10 +29,19 @@ auto with_feature(const Encoder& encoder, std::size_t j, Use use) {
       return scaled([=](double x) { return std::sin(f.parameter * filled(x)); });
     case Feature::cosine:
       return scaled([=](double x) { return std::cos(f.parameter * filled(x)); });
-    default:
-      if (!column.had_gaps && !f.clips()) return scaled([](double x) { return x; });
+    case Feature::rare:
+      return scaled([=](double x) { return x >= f.parameter ? 1.0 : 0.0; });
+    case Feature::table:
+      return scaled([&table = encoder.tables[static_cast<std::size_t>(f.parameter)]](double x) {
+        return x == x ? table[static_cast<std::size_t>(x)] : table.back();
+      });
+    case Feature::value:
+      if (!column.had_gaps && !f.clips()) break;
       return scaled([=](double x) { return std::min(std::max(filled(x), f.low), f.high); });
+    case Feature::cell:
+      break;
   }
+  return scaled([](double x) { return x; });
 }
 
 }  // namespace

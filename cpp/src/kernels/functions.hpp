@@ -1,8 +1,9 @@
-// The kernel of each row of detail/primitive_table.hpp, on one pack. NaN passes through them all,
-// and a lane's result never depends on the other lanes.
+// The kernel of each row of detail/primitive_table.hpp, on one pack. NaN passes through all but the
+// tests, and a lane's result never depends on the other lanes.
 #pragma once
 
 #include "kernels/pack.hpp"
+#include "semgp/detail/token.hpp"
 
 namespace semgp::detail {
 namespace {
@@ -26,9 +27,21 @@ inline Pack bump_of(Pack a) { return 1 / (1 + abs_of(a)); }
 inline Pack blend_of(Pack a, Pack b, Pack c) { return fused(c, a, (1 - c) * b); }
 inline Pack nudge_of(Pack a, Pack b, Pack c, Pack v) { return fused(v, b - c, a); }
 
+inline Pack min_of(Pack a, Pack b) { return lesser(b, a); }
+inline Pack max_of(Pack a, Pack b) { return greater(b, a); }
+inline Pack fill_of(Pack a, Pack b) { return a == a ? a : b; }
+inline Pack is_gap_of(Pack a) { return a == a ? Pack{} : splat(1); }
+inline Pack equals_of(Pack a, Pack b) { return a == b ? splat(1) : Pack{}; }
+inline Pack at_least_of(Pack a, Pack b) { return max_of(a, b) == a ? splat(1) : Pack{}; }
+inline Pack where_of(Pack a, Pack b, Pack c) { return a == 0 ? c : b; }
+
 inline Pack damping_of(Pack a) { return inverse_root(fused(a, a, splat(1))); }
 inline Pack aq_of(Pack a, Pack b) { return a * damping_of(b); }
-inline Pack gate_of(Pack a) { return fused(aq_of(a, a), splat(0.5), splat(0.5)); }
+// Past the limit the gate is 0 or 1 to the last bit, and a's square would overflow.
+inline Pack gate_of(Pack a) {
+  const Pack z = clamped(a, kSingle ? 1e18 : 1e150);
+  return fused(z * finite_inverse_root(fused(z, z, splat(1))), splat(0.5), splat(0.5));
+}
 inline Pack gated_of(Pack a, Pack b, Pack c, Pack d) { return a * gate_of((b - c) * d); }
 inline Pack gate_slope_of(Pack a) {
   const Pack damping = damping_of(a);
@@ -67,7 +80,7 @@ inline Pack tanh_of(Pack a) {
 }
 
 inline Pack exp_of(Pack a) {
-  const Decay e(-clamped(a, 80));
+  const Decay e(-clamped(a, kExpLimit));
   return e.power * ((e.even - e.odd) / (e.even + e.odd));
 }
 

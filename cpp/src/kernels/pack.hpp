@@ -122,8 +122,8 @@ inline Pack polynomial(Pack x, double constant, Higher... higher) {
   }
 }
 
-// 1 / sqrt(x), for x >= 1.
-inline Pack inverse_root(Pack x) {
+// 1 / sqrt(x), for a finite x >= 1.
+inline Pack finite_inverse_root(Pack x) {
 #if (defined(SEMGP_AVX512) || defined(SEMGP_AVX2)) && !defined(SEMGP_SINGLE)
 #ifdef SEMGP_AVX512
   const Pack y = _mm512_maskz_rsqrt14_pd(0xff, x);
@@ -134,14 +134,16 @@ inline Pack inverse_root(Pack x) {
 #endif
   // The estimate y has 14 bits. The series of (1 - e)^(-1/2) in e = 1 - x y^2 gives the rest.
   const Pack e = fused(-(x * y), y, splat(1));
-  return x == kInfinity ? Pack{} : fused(y * e, polynomial(e, 1.0 / 2, 3.0 / 8, 5.0 / 16), y);
+  return fused(y * e, polynomial(e, 1.0 / 2, 3.0 / 8, 5.0 / 16), y);
 #elif defined(SEMGP_AVX512)
   const Pack y = _mm512_maskz_rsqrt14_ps(0xffff, x);
-  return x == kInfinity ? Pack{} : fused(y * 0.5f, fused(-(x * y), y, splat(1)), y);
+  return fused(y * 0.5f, fused(-(x * y), y, splat(1)), y);
 #else
   return 1 / root(x);
 #endif
 }
+
+inline Pack inverse_root(Pack x) { return x == kInfinity ? Pack{} : finite_inverse_root(x); }
 
 // 1 / sqrt(x) to about 1e-4 or better.
 inline FloatPack rough_inverse_root(FloatPack x) {

@@ -166,7 +166,6 @@ constexpr std::nullptr_t noise = nullptr;
 inline Pack side_of(Pack value, Pack target) {
   return value > target ? splat(1) : value < target ? splat(-1) : Pack{};
 }
-inline Pack at_least_of(Pack value, Pack target) { return value >= target ? splat(1) : Pack{}; }
 
 template <Pack (*score)(Pack, Pack)>
 void tally(const Word* values, const Word* target, Word* counts, std::size_t n) {

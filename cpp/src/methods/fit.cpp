@@ -11,6 +11,7 @@
 #include "methods/over_ranks.hpp"
 #include "semgp/detail/fields.hpp"
 #include "slim/slim.hpp"
+#include "support/float_environment.hpp"
 #include "support/text.hpp"
 
 namespace semgp {
@@ -18,6 +19,8 @@ namespace semgp {
 using namespace detail;
 
 namespace {
+
+using Time = std::chrono::steady_clock::time_point;
 
 ProblemSettings shape_of(const PopulationSettings& s, Precision precision = Precision::float64) {
   const Loss loss = s.metric == Metric::rmse ? Loss::squared_error : Loss::absolute_error;
@@ -42,7 +45,7 @@ std::unique_ptr<Method> make_method(const SlimSettings& s, const Context& contex
   return (s.variant == SlimVariant::anneal ? make_annealed_slim : make_published_slim)(s, context);
 }
 
-Result fit_with(const KnnSettings& settings, Problem& problem, const Control&) {
+Result fit_with(const KnnSettings& settings, Problem& problem, const Control&, Time) {
   const Description description(settings);
   ModelData model = problem.neighbour_model(problem.target.data(), settings.n_neighbors);
   model.method = description.method;
@@ -58,9 +61,9 @@ std::size_t generations_of(const S& settings, std::size_t rows) {
 }
 
 template <class S>
-Result fit_with(const S& settings, Problem& problem, const Control& control) {
+Result fit_with(const S& settings, Problem& problem, const Control& control, Time start) {
   return evolve(Description(settings), problem, generations_of(settings, problem.rows), control,
-                [&](const Context& context) { return make_method(settings, context); });
+                start, [&](const Context& context) { return make_method(settings, context); });
 }
 
 }  // namespace
@@ -74,15 +77,21 @@ ProblemSettings detail::problem_settings(const AnySettings& settings) {
 
 static Result fit_share(const AnySettings& settings, const Data& data, const Control& control,
                         const Reducer& reducer) {
+  const Time start = std::chrono::steady_clock::now();
   validate_any(settings);
+  require(!control.init_model || method_of(settings).goes_on,
+          "only boosted GSGP can go on from a model");
   try {
     Problem problem(data, problem_settings(settings), reducer);
     if (control.warn) {
       for (const std::string& message : idle_settings(settings, data, control))
         control.warn(message);
       for (const std::string& message : problem.notices) control.warn(message);
+      if (!method_of(settings).fits_levels) {
+        for (const std::string& message : pooled_levels(problem.encoder)) control.warn(message);
+      }
     }
-    return std::visit([&](const auto& chosen) { return fit_with(chosen, problem, control); },
+    return std::visit([&](const auto& chosen) { return fit_with(chosen, problem, control, start); },
                       settings);
   } catch (const std::bad_alloc&) {
     const std::size_t megabytes = divide_up(data.inputs.rows * data.inputs.columns, 125'000);
@@ -101,6 +110,7 @@ bool is_exact(const Model& model) {
 }
 
 Result detail::fit_any(const AnySettings& settings, const Data& data, const Control& control) {
+  const DefaultFloatEnvironment environment;
   const auto share = [&](const Reducer& reducer) {
     return fit_share(settings, data, control, reducer);
   };

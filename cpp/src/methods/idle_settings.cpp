@@ -4,6 +4,7 @@
 #include <initializer_list>
 
 #include "evolution/description.hpp"
+#include "semgp/detail/fields.hpp"
 #include "support/text.hpp"
 
 namespace semgp::detail {
@@ -75,7 +76,8 @@ void find(const SlimSettings& s, const Data&, Findings& found) {
 
 void find(const BoostedSettings& s, const Data& data, Findings& found) {
   found.idle(s.loss != Loss::quantile, "unless loss is quantile", {"quantile"});
-  if (s.early_stopping && s.population_size == 1 && data.order.size == 0) {
+  found.idle(!s.early_stopping, "without early_stopping", {"patience", "stop_on_eval"});
+  if (s.early_stopping && s.population_size == 1 && !s.stop_on_eval && data.order.size == 0) {
     found.messages.emplace_back("early_stopping has no effect when population_size is 1");
   }
 }
@@ -94,8 +96,7 @@ std::vector<std::string> idle_settings(const AnySettings& settings, const Data& 
         return found.messages;
       },
       settings);
-  if (data.groups.size + data.order.size > 0 &&
-      !std::holds_alternative<BoostedSettings>(settings)) {
+  if (data.groups.size + data.order.size > 0 && !method_of(settings).holds_out) {
     messages.push_back(text(data.groups.size ? "groups" : "order",
                             " has no effect on a method that holds out no rows"));
   }

@@ -13,8 +13,7 @@ constexpr Format kMessage{"SEMGPMSG", "message", 1};  // between ranks alone
 
 void refuse_what_needs_all_rows(const AnySettings& settings, const Data& data) {
   const Description description(settings);
-  require(description.method == "gsgp" || description.method == "boosted",
-          "only GSGP and boosted GSGP fit over several ranks");
+  require(method_of(settings).over_ranks, "only GSGP and boosted GSGP fit over several ranks");
   require(description.hooks.empty(), "hooks and custom operators cannot run over several ranks");
   const auto* breeding = part_of<BreedingSettings>(settings);
   require(!breeding || breeding->selection != Selection::lexicase,
@@ -36,9 +35,9 @@ void agree_on_the_fit(const AnySettings& settings, const Data& data, const Contr
   const std::string described = std::move(columns).finish();
   reducer.agree(crc32(Description(settings).json()), "their settings");
   reducer.agree(control.seed ? *control.seed + 1 : 0, "their seeds");
-  // A text that ends in its own checksum always has the same one.
-  reducer.agree(crc32({described.data(), described.size() - 4}),
-                "their columns, levels or classes");
+  reducer.agree(control.init_model ? checksum_of(control.init_model->to_bytes()) : 0,
+                "their init_model");
+  reducer.agree(checksum_of(described), "their columns, levels or classes");
   reducer.agree(data.weights.size > 0, "whether they have weights");
   reducer.agree(control.checkpoint.empty(), "whether they have a checkpoint");
 }

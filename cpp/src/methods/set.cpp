@@ -72,7 +72,7 @@ static void set_in(Variant& settings, std::string_view name, std::string_view va
     setting.value = parsed;
     known = true;
   });
-  require(known, method_names()[settings.index()], " has no setting '", name, "'");
+  require(known, method_of(settings).name, " has no setting '", name, "'");
 }
 
 void set(Settings& settings, std::string_view name, std::string_view value) {

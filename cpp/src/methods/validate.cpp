@@ -3,6 +3,7 @@
 
 #include "semgp/detail/fields.hpp"
 #include "semgp/fit.hpp"
+#include "support/float_environment.hpp"
 #include "support/text.hpp"
 
 namespace semgp {
@@ -92,6 +93,7 @@ void check(const LawSettings&) {}
 void validate(const Settings& settings) { validate_any(widened(settings)); }
 
 void detail::validate_any(const AnySettings& settings) {
+  const DefaultFloatEnvironment environment;
   for_each_setting(settings, [](auto s) { check_limits(s.name, s.value, s.low, s.high); });
   std::visit([](const auto& chosen) { check(chosen); }, settings);
 }

@@ -7,10 +7,11 @@
 
 #include "models/forward_selection.hpp"
 #include "models/model_data.hpp"
+#include "semgp/detail/method_table.hpp"
+#include "support/float_environment.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 #include "trees/dag.hpp"
-#include "trees/formula.hpp"
 
 namespace semgp {
 
@@ -55,10 +56,8 @@ bool append_term(const Dag& dag, std::uint32_t id, std::size_t depth, Program& o
   for (std::size_t k = 0; k < arity(node.op); ++k) {
     if (!append_term(dag, node.arguments[k], depth + 1, out)) return false;
   }
-  const double value =
-      has_own_number(node.op) ? dag.nodes[node.arguments[arity(node.op)]].value : node.value;
-  out.push_back({node.op, node.op == Op::input ? node.arguments[0] : 0, value});
-  return std::isfinite(value);
+  out.push_back(dag.token_of(id));
+  return std::isfinite(out.back().value);
 }
 
 // What is left when sums, multiples, mutations and crossovers are taken apart: boosted GSGP's
@@ -70,9 +69,7 @@ std::vector<Program> terms_of(const Dag& dag, std::uint32_t output) {
   for (std::uint32_t id = output + 1; id-- > 0;) {
     const Dag::Node& node = dag.nodes[id];
     if (!reached[id] || node.op == Op::constant) continue;
-    const auto is_constant = [&](std::size_t k) {
-      return dag.nodes[node.arguments[k]].op == Op::constant;
-    };
+    const auto is_constant = [&](std::size_t k) { return dag.is_constant(node.arguments[k]); };
     if (node.op == Op::add || node.op == Op::subtract || node.op == Op::nudge ||
         node.op == Op::blend || (node.op == Op::multiply && (is_constant(0) || is_constant(1)))) {
       for (std::size_t k = 0; k < node.operands; ++k) reached[node.arguments[k]] = true;
@@ -97,15 +94,17 @@ double distance_between(const Model& a, const Model& b, const MatrixView& rows,
 
 }  // namespace
 
-Compressed Model::compress(const MatrixView& given, std::size_t max_terms,
+Compressed Model::compress(const MatrixView& new_rows, std::size_t max_terms,
                            std::size_t threads) const {
-  require((method() == "gsgp" || method() == "boosted") && !data_->neighbours, "a ", method(),
+  const DefaultFloatEnvironment environment;
+  require(method_row(method()).compresses && !data_->neighbours, "a ", method(),
           " model is no sum of terms to compress");
   const std::size_t outputs = data_->outputs();
   require(max_terms >= outputs && max_terms <= kMostTerms, "max_terms must be between ", outputs,
           " and ", kMostTerms, ", got ", max_terms);
-  require(given.rows > 0, "X has no rows");
-  check_rows(*data_, given);
+  require(new_rows.rows > 0, "X has no rows");
+  const CheckedRows checked(*data_, new_rows);
+  const MatrixView& given = checked.cells;
   const Workers workers(threads);
   const std::vector<double> cells = teaching_rows(given, data_->encoder, workers);
   const std::size_t count = cells.size() / given.columns;

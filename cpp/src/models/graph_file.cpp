@@ -31,7 +31,7 @@ Graph read_graph(Reader& reader, std::size_t features) {
   for (std::size_t left = reader.count(); left > 0; --left) {
     const std::size_t size = reader.index(kMaxProgramTokens + 1);
     for (std::size_t i = 0; i < size; ++i) {
-      Token token{static_cast<Op>(reader.index(kOpCount))};
+      Token token{static_cast<Op>(reader.index(code_of(Op::fill)))};
       if (has_index(token.op)) {
         token.index =
             static_cast<std::uint32_t>(reader.index(std::numeric_limits<std::uint32_t>::max()));

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "models/model_data.hpp"
+#include "support/float_environment.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 
@@ -25,18 +26,26 @@ void draw_column(const ColumnEncoding& column, Random random, double* out, std::
 
 }  // namespace
 
+std::vector<double> Inspect::typical_rows(const Model& model, std::size_t count) {
+  const Encoder& source = encoder(model);
+  require(!source.columns.empty(), "the model holds nothing about its training rows: fit it again");
+  std::vector<double> cells(count * source.width);
+  for (std::size_t j = 0; j < source.width; ++j)
+    draw_column(source.column(j), Random(0, 0, j), &cells[j * count], count);
+  return cells;
+}
+
 std::vector<double> Model::importances(std::size_t threads) const {
+  const DefaultFloatEnvironment environment;
   const Encoder& encoder = data_->encoder;
-  require(!encoder.columns.empty(),
-          "the model holds nothing about its training rows: fit it again");
   const std::vector<std::size_t> used = used_features();
   const std::size_t rows = used.size() <= 32 ? 512 : used.size() <= 256 ? 128 : 32;
-  std::vector<double> cells(rows * encoder.width), before(rows * data_->outputs()), after = before;
+  std::vector<double> cells = Inspect::typical_rows(*this, rows);
+  std::vector<double> before(rows * data_->outputs()), after = before;
   const MatrixView matrix = MatrixView::column_major(cells.data(), rows, encoder.width);
   const auto draw = [&](std::size_t j, std::uint64_t round) {
     draw_column(encoder.column(j), Random(0, round, j), &cells[j * rows], rows);
   };
-  for (std::size_t j = 0; j < encoder.width; ++j) draw(j, 0);
   score_rows(*data_, matrix, threads, before.data());
 
   std::vector<double> shares(encoder.width);

@@ -1,13 +1,12 @@
 #include "semgp/detail/inspect.hpp"
 
-#include "models/model_data.hpp"
+#include "models/lowering.hpp"
 #include "models/symbolic.hpp"
 #include "support/text.hpp"
 
 namespace semgp::detail {
 
 const Encoder& Inspect::encoder(const Model& model) { return data(model).encoder; }
-Link Inspect::link(const Model& model) { return data(model).link; }
 const Summary& Inspect::summary(const Model& model) { return data(model).summary; }
 
 const RegisterCode& Inspect::code(const Model& model) {
@@ -16,7 +15,29 @@ const RegisterCode& Inspect::code(const Model& model) {
 }
 
 SymbolicForm Inspect::symbolic_form(const Model& model) {
-  return detail::symbolic_form(model.graph(), encoder(model), link(model));
+  return detail::symbolic_form(data(model));
+}
+
+Model Inspect::lowered(const Model& model) {
+  ModelData flat = data(model);
+  require(!flat.neighbours, "a ", flat.method, " model predicts from training rows");
+  flat.expression = std::make_shared<Expression>(Lowered(flat).graph);
+  flat.encoder = raw_encoder(flat.encoder);
+  flat.link = Link::identity;
+  return Model(std::make_shared<const ModelData>(std::move(flat)));
+}
+
+std::vector<double> Inspect::scores(const Model& model, const MatrixView& rows,
+                                    std::size_t threads) {
+  std::vector<double> out(rows.rows * data(model).outputs());
+  score_rows(data(model), CheckedRows(data(model), rows).cells, threads, out.data());
+  return out;
+}
+
+Model Inspect::with_gap_codes(const Model& model, GapCodes codes) {
+  ModelData changed = data(model);
+  changed.encoder.gap_codes = std::move(codes);
+  return make_model(std::move(changed));
 }
 
 Model Inspect::with_notes(const Model& model, std::map<std::string, std::string> notes) {

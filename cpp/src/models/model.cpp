@@ -6,6 +6,7 @@
 #include "models/link.hpp"
 #include "models/model_data.hpp"
 #include "models/symbolic.hpp"
+#include "support/float_environment.hpp"
 #include "support/text.hpp"
 
 namespace semgp {
@@ -39,9 +40,8 @@ std::vector<std::size_t> used_columns(const ModelData& model) {
 }  // namespace
 
 Model detail::make_model(ModelData data) {
+  const std::vector<std::size_t>& used = data.used_columns = used_columns(data);
   // Profiles serve the importances, and on a wide table those of idle columns would fill the file.
-  const std::vector<std::size_t> used =
-      data.encoder.columns.empty() ? std::vector<std::size_t>() : used_columns(data);
   for (std::size_t j = 0; j < data.encoder.columns.size(); ++j) {
     if (!std::binary_search(used.begin(), used.end(), j)) data.encoder.columns[j].profile = {};
   }
@@ -53,12 +53,6 @@ void detail::check_neighbour_count(std::size_t k, std::size_t rows) {
   require(k >= 1, "n_neighbors (k) must be at least 1");
   require(k <= rows, "n_neighbors (k) is ", k, ", but there are only n_samples = ", rows,
           " training rows");
-}
-
-void detail::check_rows(const ModelData& model, const MatrixView& matrix) {
-  require(matrix.columns == model.encoder.width, "X has ", matrix.columns,
-          " features, but the model expects ", model.encoder.width);
-  check_cells(matrix, model.encoder, "X");
 }
 
 void detail::score_rows(const ModelData& model, const MatrixView& matrix, std::size_t threads,
@@ -86,8 +80,10 @@ void detail::score_rows(const ModelData& model, const MatrixView& matrix, std::s
 
 Model::Model(std::shared_ptr<const ModelData> data) : data_(std::move(data)) {}
 
-void Model::predict(const MatrixView& rows, double* out, std::size_t threads) const {
-  check_rows(*data_, rows);
+void Model::predict(const MatrixView& given, double* out, std::size_t threads) const {
+  const DefaultFloatEnvironment environment;
+  const CheckedRows checked(*data_, given);
+  const MatrixView& rows = checked.cells;
   if (data_->link == Link::identity) return score_rows(*data_, rows, threads, out);
   const std::size_t count = data_->outputs();
   std::vector<double> scores(rows.rows * count);
@@ -109,11 +105,12 @@ double Model::predict_row(const double* row, std::ptrdiff_t stride) const {
 }
 
 std::vector<double> Model::predict_proba(const MatrixView& rows, std::size_t threads) const {
+  const DefaultFloatEnvironment environment;
   require(!classes().empty(), "the model is no classifier");
-  check_rows(*data_, rows);
+  const CheckedRows checked(*data_, rows);
   const std::size_t count = data_->outputs();
   std::vector<double> scores(rows.rows * count), out(rows.rows * classes().size());
-  score_rows(*data_, rows, threads, scores.data());
+  score_rows(*data_, checked.cells, threads, scores.data());
   for (std::size_t i = 0; i < rows.rows; ++i) {
     probabilities_of(data_->link, &scores[i * count], count, 1, &out[i * classes().size()]);
   }
@@ -128,7 +125,7 @@ const std::vector<std::string>& Model::classes() const { return data_->classes; 
 const Scaling& Model::scaling() const { return data_->encoder.scaling; }
 std::size_t Model::neighbor_count() const { return data_->k; }
 std::size_t Model::node_count() const { return graph().tokens.size(); }
-std::vector<std::size_t> Model::used_features() const { return used_columns(*data_); }
+std::vector<std::size_t> Model::used_features() const { return data_->used_columns; }
 
 Column Model::column(std::size_t j) const {
   return {column_of(*data_, j).kind, column_of(*data_, j).levels};
@@ -141,8 +138,19 @@ std::pair<double, double> Model::training_range(std::size_t j) const {
 double Model::level_code(std::size_t j, std::string_view name) const {
   const ColumnEncoding& found = column_of(*data_, j);
   require(found.kind == ColumnKind::text, "input ", j, " is not text");
-  return static_cast<double>(std::find(found.levels.begin(), found.levels.end(), name) -
-                             found.levels.begin());
+  const std::size_t code = found.level_code(name);
+  if (code < found.levels.size()) return static_cast<double>(code);
+  const std::vector<std::string>& gaps = data_->encoder.gap_codes.texts;
+  const std::string text = with_spaces_folded(name);
+  const bool is_gap = text.empty() || text == "NA" || std::count(gaps.begin(), gaps.end(), text);
+  return is_gap ? std::numeric_limits<double>::quiet_NaN() : static_cast<double>(code);
+}
+
+double Model::strict_level_code(std::size_t j, std::string_view name) const {
+  const double code = level_code(j, name);
+  require(code != static_cast<double>(column_of(*data_, j).levels.size()), "input ", j,
+          " has no level '", name, "'");
+  return code;
 }
 
 const Graph& Model::graph() const {
@@ -150,9 +158,7 @@ const Graph& Model::graph() const {
   return data_->expression ? data_->expression->graph() : none;
 }
 
-std::uint64_t Model::formula_size() const {
-  return detail::formula_size(graph(), data_->encoder, data_->link);
-}
+std::uint64_t Model::formula_size() const { return detail::formula_size(*data_); }
 
 Model Model::with_neighbors(std::size_t k) const {
   require(data_->neighbours != nullptr, "a ", data_->method, " model has no neighbours");

@@ -25,6 +25,7 @@ struct ModelData {
   std::shared_ptr<const NeighbourTable> neighbours;
   std::size_t k = 0;
   Summary summary;
+  std::vector<std::size_t> used_columns;  // make_model finds them
 
   // Made when it is first wanted.
   struct Gradient {
@@ -36,7 +37,22 @@ struct ModelData {
 
 Model make_model(ModelData data);
 
-void check_rows(const ModelData& model, const MatrixView& matrix);
+// NaN for one of the model's codes for a gap, and otherwise the cell.
+double read_cell(const Encoder& encoder, std::size_t column, double cell) noexcept;
+bool lies_outside(const Encoder& encoder, const MatrixView& cells, std::size_t row) noexcept;
+
+// New rows, with each cell read so. It throws at one that the model cannot take.
+class CheckedRows {
+ public:
+  CheckedRows(const ModelData& model, const MatrixView& given);
+  CheckedRows(const CheckedRows&) = delete;
+
+  MatrixView cells;
+
+ private:
+  std::vector<double> copy_;
+};
+
 // The scores of each row in turn. The rows must have been checked.
 void score_rows(const ModelData& model, const MatrixView& matrix, std::size_t threads, double* out);
 

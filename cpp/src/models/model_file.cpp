@@ -5,8 +5,10 @@
 
 #include "inputs/encoder_file.hpp"
 #include "models/graph_file.hpp"
+#include "models/link.hpp"
 #include "models/model_data.hpp"
 #include "support/files.hpp"
+#include "support/float_environment.hpp"
 #include "support/text.hpp"
 
 namespace semgp {
@@ -15,7 +17,7 @@ using namespace detail;
 
 namespace {
 
-constexpr Format kModelFormat{"SEMGPMOD", "model", 2};
+constexpr Format kModelFormat{"SEMGPMOD", "model", 3};
 
 void read_neighbours(Reader& reader, ModelData& model) {
   std::vector<double> rows = reader.vector();
@@ -44,26 +46,31 @@ void write_link_and_summary(Writer& writer, const ModelData& model, const Graph&
   for (const double number : {summary.target_spread, summary.train_error, summary.validation_error})
     writer.number(number);
   writer.pairs(summary.notes);
+  writer.string(summary.fitness);
+  writer.number(summary.rows);
+  writer.number(summary.rows_checksum);
 }
 
 void read_link_and_summary(Reader& reader, ModelData& model, Graph& graph) {
   graph.outputs.resize(reader.count());
   for (std::size_t& output : graph.outputs) output = reader.index(graph.ends.size());
-  model.link = static_cast<Link>(reader.index(4));
+  model.link = static_cast<Link>(reader.index(static_cast<std::size_t>(Link::kCount)));
   model.classes = reader.strings();
   const std::size_t scores = std::max<std::size_t>(graph.outputs.size(), 1);
-  const std::size_t classes = model.link == Link::softmax    ? scores
-                              : model.link == Link::logistic ? 2
-                                                             : 0;
-  reader.expect(model.classes.size() == classes && (scores == 1 || model.link == Link::softmax),
+  reader.expect(suits(model.link, scores, model.classes.size()),
                 "its link does not match its outputs");
   model.summary = {reader.string(), reader.number(), reader.number(), reader.number(),
                    reader.pairs()};
+  if (reader.version() < 3) return;
+  model.summary.fitness = reader.string();
+  model.summary.rows = reader.finite();
+  model.summary.rows_checksum = reader.finite();
 }
 
 }  // namespace
 
 std::string Model::to_bytes() const {
+  const DefaultFloatEnvironment environment;
   Writer writer(kModelFormat);
   writer.string(data_->method);
   writer.string(data_->settings);
@@ -80,6 +87,7 @@ std::string Model::to_bytes() const {
 }
 
 Model Model::from_bytes(std::string_view bytes) {
+  const DefaultFloatEnvironment environment;
   Reader reader(kModelFormat, bytes);
   ModelData model;
   model.method = reader.string();

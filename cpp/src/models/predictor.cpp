@@ -6,6 +6,7 @@
 
 #include "models/link.hpp"
 #include "models/model_data.hpp"
+#include "support/float_environment.hpp"
 #include "support/text.hpp"
 
 namespace semgp {
@@ -18,14 +19,17 @@ struct Predictor::State {
         data(Inspect::data(model)),
         plan(data.expression->row_plan()),
         memory(plan.make_memory()),
-        scores(data.outputs()) {}
+        scores(data.outputs()),
+        cells(data.encoder.width) {}
 
   // Returns whether the row is one that the model takes.
   bool score(const double* row, std::ptrdiff_t stride) noexcept {
-    const Rows rows{{row, 1, data.encoder.width, 0, stride}, &data.encoder, 1};
-    for (std::size_t j = 0; j < data.encoder.width; ++j) {
-      if (fault_of(data.encoder.column(j), rows.cell(0, j))) return false;
+    const MatrixView given{row, 1, cells.size(), 0, stride};
+    for (std::size_t j = 0; j < cells.size(); ++j) {
+      cells[j] = read_cell(data.encoder, j, given(0, j));
+      if (fault_of(data.encoder.column(j), cells[j])) return false;
     }
+    const Rows rows{MatrixView::row_major(cells.data(), 1, cells.size()), &data.encoder, 1};
     plan.run(rows, 0, memory.data(), scores.data());
     return true;
   }
@@ -34,11 +38,12 @@ struct Predictor::State {
   const ModelData& data;
   const RowPlan& plan;
   Buffer memory;
-  std::vector<double> scores;
+  std::vector<double> scores, cells;
   std::unique_ptr<State> gradient;
 };
 
 Predictor::Predictor(const Model& model, bool with_gradient) {
+  const DefaultFloatEnvironment environment;
   require(model.neighbor_count() == 0, "a ", model.method(),
           " model searches its training rows, which allocates: use Model::predict_row");
   state_ = std::make_unique<State>(model);
@@ -49,12 +54,20 @@ Predictor::Predictor(const Predictor& other)
 Predictor::~Predictor() = default;
 
 double Predictor::predict_row(const double* row, std::ptrdiff_t stride) noexcept {
+  const DefaultFloatEnvironment environment;
   if (!state_->score(row, stride)) return std::numeric_limits<double>::quiet_NaN();
   return prediction_of(state_->data.link, state_->scores.data(), state_->scores.size());
 }
 
+bool Predictor::outside(const double* row, std::ptrdiff_t stride) const noexcept {
+  const DefaultFloatEnvironment environment;
+  const Encoder& encoder = state_->data.encoder;
+  return encoder.columns.empty() || lies_outside(encoder, {row, 1, encoder.width, 0, stride}, 0);
+}
+
 void Predictor::predict_gradient_row(const double* row, double* out,
                                      std::ptrdiff_t stride) noexcept {
+  const DefaultFloatEnvironment environment;
   State* gradient = state_->gradient.get();
   if (gradient && gradient->score(row, stride)) {
     std::copy(gradient->scores.begin(), gradient->scores.end(), out);
@@ -64,6 +77,7 @@ void Predictor::predict_gradient_row(const double* row, double* out,
 }
 
 void Predictor::predict_proba_row(const double* row, double* out, std::ptrdiff_t stride) noexcept {
+  const DefaultFloatEnvironment environment;
   const std::size_t classes = state_->data.classes.size();
   if (classes > 0 && state_->score(row, stride)) {
     probabilities_of(state_->data.link, state_->scores.data(), state_->scores.size(), 1, out);

@@ -32,7 +32,6 @@ RowPlan::RowPlan(const RegisterCode& code) {
   const Dag dag(code);
   std::vector<std::uint32_t> levels(dag.nodes.size()), places(dag.nodes.size(), kGathered);
   const std::vector<std::uint32_t> order = running_order(dag, levels);
-  const auto is_constant = [&](std::uint32_t id) { return dag.nodes[id].op == Op::constant; };
   const auto argument = [&](std::size_t at, std::size_t k) {
     return dag.nodes[order[at]].arguments[k];
   };
@@ -56,7 +55,7 @@ RowPlan::RowPlan(const RegisterCode& code) {
                                               {}});
     for (std::size_t k = 0; k < node.operands; ++k) {
       bool constant = true;
-      for (std::size_t at = first; at < last; ++at) constant &= is_constant(argument(at, k));
+      for (std::size_t at = first; at < last; ++at) constant &= dag.is_constant(argument(at, k));
       group.in_place[k] = constant ? static_cast<std::uint32_t>(constants_.size()) : kGathered;
       for (std::size_t at = first; at < last; ++at) {
         constant ? lay_constant(argument(at, k)) : gathered.push_back(argument(at, k));
@@ -66,7 +65,7 @@ RowPlan::RowPlan(const RegisterCode& code) {
   }
   for (const std::vector<std::uint32_t>* ids : {&std::as_const(gathered), &dag.outputs}) {
     for (const std::uint32_t id : *ids) {
-      if (is_constant(id) && places[id] == kGathered) lay_constant(id);
+      if (dag.is_constant(id) && places[id] == kGathered) lay_constant(id);
     }
   }
 

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <string_view>
 
+#include "models/lowering.hpp"
 #include "trees/formula.hpp"
 
 namespace semgp::detail {
@@ -34,13 +35,11 @@ class Builder {
     const std::vector<bool> guarded = under_a_guard(tokens);
     for (const Token& token : tokens) {
       absorbs_ = !guarded[static_cast<std::size_t>(&token - tokens.first)];
-      const std::size_t level = stack_.size() - arity(token.op);
-      const Subformula made = token.op == Op::constant    ? number(token.value)
-                              : token.op == Op::input     ? feature(token.index)
-                              : token.op == Op::reference ? references[token.index]
-                                                          : expand(token, level);
-      stack_.resize(level);
-      stack_.push_back(made);
+      if (token.op != Op::input) {
+        push(token, references);
+      } else {
+        for (const Token& part : lowered_feature(encoder_, token.index)) push(part, nullptr);
+      }
     }
     const Subformula root = stack_.back();
     stack_.clear();
@@ -48,6 +47,46 @@ class Builder {
   }
 
  private:
+  // A token of a lowered program.
+  void push(const Token& token, const Subformula* references) {
+    const std::size_t level = stack_.size() - arity(token.op);
+    const Subformula made =
+        token.op == Op::reference ? references[token.index] : node_of(token, level);
+    stack_.resize(level);
+    stack_.push_back(made);
+  }
+
+  // A formula has no gaps or text: a filled column is the column, and a test of one is a symbol.
+  Subformula node_of(const Token& token, std::size_t level) {
+    switch (token.op) {
+      case Op::constant:
+        return number(token.value);
+      case Op::input:
+        if (token.index < encoder_.width)
+          return make("column", Head::other, nullptr, 0, token.index);
+        return table(token.index);
+      case Op::fill:
+        return stack_[level];
+      case Op::is_gap:
+      case Op::equals:
+      case Op::at_least:
+        return symbol(primitive(token.op).name, stack_[level].value, stack_.back().value);
+      default:
+        return expand(token, level);
+    }
+  }
+
+  Subformula symbol(std::string_view name, double column, double parameter) {
+    const Subformula made = make(name, Head::other, nullptr, 0, column);
+    if (list_) list_->back().parameter = parameter;
+    return made;
+  }
+
+  Subformula table(std::size_t input) {
+    const Feature f = encoder_.feature(input);
+    return symbol("table", f.column, f.parameter);
+  }
+
   Subformula make(std::string_view name, Head head, const Subformula* in, std::size_t count,
                   double value = 0) {
     Subformula made{1, head, 0, value};
@@ -83,18 +122,6 @@ class Builder {
   Subformula negative(Subformula a) {
     if (a.head != Head::number) return product(exact(-1), a);
     return list_ && (*list_)[a.place].head == "exact" ? exact(-a.value) : number(-a.value);
-  }
-
-  Subformula feature(std::size_t j) {
-    const Feature f = encoder_.feature(j);
-    const bool indicates = f.form == Feature::gap || f.form == Feature::level;
-    Subformula x = make(indicates ? "feature" : "column", Head::other, nullptr, 0,
-                        indicates ? static_cast<double>(j) : f.column);
-    if (f.form >= Feature::sine)
-      x = call(f.form == Feature::sine ? "sin" : "cos", {product(number(f.parameter), x)});
-    if (f.clips()) x = call("min", {call("max", {x, number(f.low)}), number(f.high)});
-    if (!encoder_.scales()) return x;
-    return product(sum(x, number(-encoder_.scaling.centre[j])), number(encoder_.scaling.factor[j]));
   }
 
   // A primitive's formula, on the arguments that lie on the stack from `level`.
@@ -163,16 +190,16 @@ class Builder {
   double exponent_ = -1;
 };
 
-std::vector<Subformula> roots_of(const Graph& graph, Link link, Builder builder) {
+std::vector<Subformula> roots_of(const ModelData& model, std::vector<SymbolicNode>* list) {
+  const Lowered lowered(model);
+  const Encoder raw = raw_encoder(model.encoder);
+  Builder builder(raw, list);
+  const std::size_t count = model.classes.empty() ? lowered.graph.ends.size() : lowered.link_start;
   std::vector<Subformula> statements, roots;
-  for (std::size_t i = 0; i < graph.ends.size(); ++i) {
-    statements.push_back(builder.statement(statement(graph, i), statements.data()));
-  }
-  for (const std::size_t output : outputs_of(graph)) {
-    const Token linked[] = {reference(output), {Op::exp}};
-    roots.push_back(
-        builder.statement({linked, linked + 1 + (link == Link::exp)}, statements.data()));
-  }
+  for (std::size_t i = 0; i < count; ++i)
+    statements.push_back(builder.statement(statement(lowered.graph, i), statements.data()));
+  for (const std::size_t output : model.classes.empty() ? lowered.graph.outputs : lowered.scores)
+    roots.push_back(statements[output]);
   return roots;
 }
 
@@ -184,17 +211,16 @@ Subformula measure_formula(const Program& program, const Encoder& encoder,
       .statement({program.data(), program.data() + program.size()}, references);
 }
 
-std::uint64_t formula_size(const Graph& graph, const Encoder& encoder, Link link) {
+std::uint64_t formula_size(const ModelData& model) {
   std::uint64_t nodes = 0;
-  for (const Subformula& root : roots_of(graph, link, {encoder, nullptr}))
+  for (const Subformula& root : roots_of(model, nullptr))
     nodes = std::min(nodes + root.nodes, kHugeFormula);
   return nodes;
 }
 
-SymbolicForm symbolic_form(const Graph& graph, const Encoder& encoder, Link link) {
+SymbolicForm symbolic_form(const ModelData& model) {
   SymbolicForm form;
-  for (const Subformula& root : roots_of(graph, link, {encoder, &form.nodes}))
-    form.roots.push_back(root.place);
+  for (const Subformula& root : roots_of(model, &form.nodes)) form.roots.push_back(root.place);
   return form;
 }
 

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "semgp/detail/inspect.hpp"
-#include "trees/graph.hpp"
+#include "models/model_data.hpp"
 
 namespace semgp::detail {
 
@@ -25,8 +24,8 @@ struct Subformula {
 Subformula measure_formula(const Program& program, const Encoder& encoder,
                            const Subformula* references = nullptr);
 
-// Of all the outputs together. A classifier's are its scores, so only exp counts as a link.
-std::uint64_t formula_size(const Graph& graph, const Encoder& encoder, Link link);
-SymbolicForm symbolic_form(const Graph& graph, const Encoder& encoder, Link link);
+// Of all the outputs together. A classifier's are its scores.
+std::uint64_t formula_size(const ModelData& model);
+SymbolicForm symbolic_form(const ModelData& model);
 
 }  // namespace semgp::detail

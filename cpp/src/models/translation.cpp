@@ -1,74 +1,118 @@
 #include "models/translation.hpp"
 
-#include <map>
+#include <algorithm>
 
+#include "models/lowering.hpp"
 #include "support/text.hpp"
 
 namespace semgp::detail {
 namespace {
 
-std::size_t counterpart(const Encoder& from, std::size_t j, const Encoder& to) {
-  const Feature wanted = from.feature(j);
-  const ColumnEncoding &theirs = from.column(wanted.column), &ours = to.column(wanted.column);
-  const bool alike = theirs.levels == ours.levels &&
-                     (!ours.had_gaps || (theirs.had_gaps && theirs.fill == ours.fill));
-  for (std::size_t k = 0; alike && k < to.feature_count(); ++k) {
-    const Feature f = to.feature(k);
-    if (f.column == wanted.column && f.form == wanted.form && f.parameter == wanted.parameter)
-      return k;
-  }
-  fail("the model reads the levels, gaps or dates of column ", wanted.column,
-       " otherwise than this fit: fit it to the same rows");
+bool same_token(const Token& a, const Token& b) {
+  return a.op == b.op && a.index == b.index && a.value == b.value;
 }
 
-Program feature_in(const Encoder& from, std::size_t j, const Encoder& to) {
-  const std::size_t k = counterpart(from, j, to);
-  const Feature f = from.feature(j);
-  const double centre = to.centre(k), factor = to.factor(k);
-  if (!f.clips() && from.centre(j) == centre && from.factor(j) == factor) return {input(k)};
-  Program x{
-      input(k), constant(factor ? 1 / factor : 0), {Op::multiply}, constant(centre), {Op::add}};
-  if (f.clips()) {  // (|x - low| - |x - high| + low + high) / 2
-    const Program raw = x;
-    append(x, {constant(f.low), {Op::subtract}, {Op::abs}});
-    append(x, raw);
-    append(x, {constant(f.high), {Op::subtract}, {Op::abs}, {Op::subtract}});
-    append(x, {constant(f.low + f.high), {Op::add}, constant(0.5), {Op::multiply}});
+// The lowered features of an encoder, in terms of which other lowered programs can be written.
+class Vocabulary {
+ public:
+  explicit Vocabulary(const Encoder& encoder) : encoder_(encoder), of_column_(encoder.width) {
+    Encoder plain = encoder;
+    plain.scaling = {};
+    for (std::size_t k = 0; k < encoder.feature_count(); ++k) {
+      const std::size_t column = encoder.feature(k).column;
+      const double factor = encoder.factor(k);
+      of_column_[column].push_back({lowered_feature(encoder, k), {input(k)}});
+      if (encoder.centre(k) == 0 && factor == 1) continue;
+      of_column_[column].push_back({lowered_feature(plain, k),
+                                    {input(k),
+                                     constant(factor ? 1 / factor : 0),
+                                     {Op::multiply},
+                                     constant(encoder.centre(k)),
+                                     {Op::add}}});
+    }
   }
-  append(x, {constant(from.centre(j)), {Op::subtract}, constant(from.factor(j)), {Op::multiply}});
-  return x;
-}
+
+  // A feature's program begins with its cell, so the longest phrase that begins it is replaced.
+  Program translate(Statement tokens, const Encoder& from) const {
+    if (tokens.first->op != Op::input) return {tokens.first, tokens.last};
+    const std::size_t leaf = tokens.first->index;
+    if (leaf >= from.width) {
+      Program program = table(leaf - from.width, from);
+      program.insert(program.end(), tokens.first + 1, tokens.last);
+      return program;
+    }
+    const Phrase* best = nullptr;
+    for (const Phrase& phrase : of_column_[leaf]) {
+      const bool begins = std::mismatch(phrase.lowered.begin(), phrase.lowered.end(), tokens.first,
+                                        tokens.last, same_token)
+                              .first == phrase.lowered.end();
+      if (begins && (!best || phrase.lowered.size() > best->lowered.size())) best = &phrase;
+    }
+    require(best != nullptr, "the model reads the levels, gaps or dates of column ", leaf,
+            " otherwise than this fit: fit it to the same rows");
+    require_same_codes(leaf, from);
+    Program program = best->own;
+    program.insert(program.end(), tokens.first + best->lowered.size(), tokens.last);
+    return program;
+  }
+
+ private:
+  struct Phrase {
+    Program lowered, own;
+  };
+
+  void require_same_codes(std::size_t column, const Encoder& from) const {
+    const auto &theirs = from.column(column).levels, &ours = encoder_.column(column).levels;
+    require(
+        std::mismatch(theirs.begin(), theirs.end(), ours.begin(), ours.end()).first == theirs.end(),
+        "the model has other levels in column ", column, ": fit it to the same rows");
+  }
+
+  // Trees can tell only the levels that have an indicator, so the others lose their effects.
+  Program table(std::size_t t, const Encoder& from) const {
+    const std::size_t column = raw_encoder(from).features[from.width + t].column;
+    require_same_codes(column, from);
+    Program sum{constant(0)};
+    for (const auto& [lowered, own] : of_column_[column]) {
+      if (lowered.back().op != Op::equals) continue;
+      append(sum, own);
+      const double effect = from.tables[t].at(static_cast<std::size_t>(lowered[1].value));
+      append(sum, {constant(effect), {Op::multiply}, {Op::add}});
+    }
+    return sum;
+  }
+
+  const Encoder& encoder_;
+  std::vector<std::vector<Phrase>> of_column_;
+};
 
 }  // namespace
 
-Graph translated(const ModelData& model, const Encoder& encoder) {
+Graph translated(ModelData model, const Encoder& encoder) {
   require(!model.neighbours && model.classes.empty(),
           "a model in a recipe must be a regression formula, with no neighbours or classes");
   const auto& names = model.encoder.names;
   require(model.encoder.width == encoder.width &&
               (names.empty() || encoder.names.empty() || names == encoder.names),
           "the model was fitted to other columns");
-  const Graph& source = model.expression->graph();
+  for (std::size_t j = 0; j < model.encoder.columns.size(); ++j)
+    model.encoder.columns[j].had_gaps &= encoder.column(j).had_gaps;
+
+  const Lowered lowered(model);
+  const Vocabulary vocabulary(encoder);
   Graph graph;
-  std::map<std::size_t, Token> features;
-  for (const Token& token : source.tokens) {
-    if (token.op != Op::input || features.count(token.index)) continue;
-    const Program x = feature_in(model.encoder, token.index, encoder);
-    if (x.size() > 1) append(graph.tokens, x);
-    features[token.index] = x.size() > 1 ? end_statement(graph) : x[0];
-  }
-  const std::size_t shift = graph.ends.size();
-  for (std::size_t i = 0; i < source.ends.size(); ++i) {
-    for (const Token& token : statement(source, i)) {
-      graph.tokens.push_back(token.op == Op::input       ? features[token.index]
-                             : token.op == Op::reference ? reference(token.index + shift)
-                                                         : token);
+  Program values;  // of the lowered statements
+  for (std::size_t i = 0; i < lowered.graph.ends.size(); ++i) {
+    const Statement tokens = statement(lowered.graph, i);
+    Program program;
+    if (i < lowered.features.size()) {
+      program = vocabulary.translate(tokens, model.encoder);
+    } else {
+      for (const Token& t : tokens) program.push_back(t.op == Op::reference ? values[t.index] : t);
     }
-    end_statement(graph);
+    values.push_back(program.size() == 1 ? program[0] : add_statement(graph, program));
   }
-  graph.tokens.push_back(reference(outputs_of(source)[0] + shift));
-  if (model.link == Link::exp) graph.tokens.push_back({Op::exp});
-  end_statement(graph);
+  add_statement(graph, {values[lowered.graph.outputs[0]]});
   return graph;
 }
 

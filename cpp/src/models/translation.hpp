@@ -6,6 +6,6 @@ namespace semgp::detail {
 
 // A regression formula as a graph over another encoder's features, of the same columns. Its last
 // statement is the prediction.
-Graph translated(const ModelData& model, const Encoder& encoder);
+Graph translated(ModelData model, const Encoder& encoder);
 
 }  // namespace semgp::detail

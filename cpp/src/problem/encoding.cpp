@@ -14,9 +14,13 @@ namespace semgp::detail {
 namespace {
 
 constexpr std::size_t kProfileSize = 32;
-constexpr std::size_t kMostLevels = 100;
-constexpr double kIdentifierShare = 0.9;  // of the rows, if that many texts differ
-constexpr double kWildSpread = 3;         // times the spread without the wild cells
+constexpr std::size_t kMostIndicators = 100;  // of one column
+constexpr double kIdentifierShare = 0.9;      // of the rows, if that many texts differ
+constexpr double kWildSpread = 3;             // times the spread without the wild cells
+// A value this many times as far from the median as the one before it breaks with its column.
+constexpr double kTailBreak = 2;
+// New rows of a heavy tail go far past the old ones: so many times the width of its last twentieth.
+constexpr double kTailMargin = 30;
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 // Some of a column's values in order, and how many more were gaps.
@@ -70,6 +74,49 @@ void add_cycles(const Sample& days, double span, std::uint32_t j, std::vector<Fe
   }
 }
 
+// Where a column's values end on one side, and how far past that a model should follow them.
+struct Tail {
+  // `outwards` has some values from the median outwards, and last the column's extreme.
+  Tail(const std::vector<double>& outwards, double usual_end, double span) : unbroken(usual_end) {
+    const double median = outwards.front(), extreme = outwards.back();
+    const auto reach = [=](double value) { return std::abs(value - median); };
+    double last = median;
+    for (const double value : outwards) {
+      const bool is_usual = reach(value) <= reach(usual_end);
+      if (!is_usual && reach(value) >= kTailBreak * reach(last)) break;
+      last = value;
+      if (!is_usual) unbroken = value;
+    }
+    const double last_twentieth = std::abs(extreme - outwards[(outwards.size() - 1) * 9 / 10]);
+    broken = reach(extreme) > reach(unbroken);
+    limit = extreme +
+            std::copysign(std::max(span / 2, kTailMargin * last_twentieth), usual_end - median);
+  }
+
+  double unbroken, limit;
+  bool broken;  // some cells lie past a wide gap
+};
+
+// A mistyped cell must not decide how the other rows are fitted, and a rare regime must be fitted.
+// So what lies past a wide gap is a feature of its own, and the held-out rows decide on its use.
+void add_value_and_tails(const Sample& sample, const ColumnEncoding& column, std::uint32_t j,
+                         std::vector<Feature>& features) {
+  const auto [from, to] = sample.usual_range(column.low, column.high);
+  std::vector<double> down{column.fill}, up{column.fill};
+  for (const double value : sample.values) (value < column.fill ? down : up).push_back(value);
+  std::reverse(down.begin() + 1, down.end());
+  down.push_back(column.low);
+  up.push_back(column.high);
+  const double span = std::min(column.high, to) - std::max(column.low, from);
+  const Tail low(down, from, span), high(up, to, span);
+  const auto add = [&](double least, double most) {
+    features.push_back({j, Feature::value, 0, least, most});
+  };
+  add(low.broken ? low.unbroken : low.limit, high.broken ? high.unbroken : high.limit);
+  if (low.broken) add(low.limit, low.unbroken);
+  if (high.broken) add(high.unbroken, high.limit);
+}
+
 void encode_numbers(const TrainingData& data, std::uint32_t j, bool clip, Encoder& encoder) {
   ColumnEncoding& column = encoder.columns[j];
   const auto cell = [&](std::size_t i) { return data.data.inputs(data.source_row(i), j); };
@@ -87,9 +134,11 @@ void encode_numbers(const TrainingData& data, std::uint32_t j, bool clip, Encode
   column.high = high;
   column.fill = sample.values.empty() ? low : sample.values[sample.values.size() / 2];
   column.profile = sample.profile();
-  Feature value{j};
-  if (clip) std::tie(value.low, value.high) = sample.usual_range(low, high);
-  encoder.features.push_back(value);
+  if (clip) {
+    add_value_and_tails(sample, column, j, encoder.features);
+  } else {
+    encoder.features.push_back({j});
+  }
   if (column.kind == ColumnKind::date) add_cycles(sample, high - low, j, encoder.features);
   if (column.had_gaps) encoder.features.push_back({j, Feature::gap});
 }
@@ -97,10 +146,8 @@ void encode_numbers(const TrainingData& data, std::uint32_t j, bool clip, Encode
 // For each of the caller's codes, and one more for unknown text: the encoder's.
 std::vector<double> codes_of(const Column& given, const ColumnEncoding& column) {
   std::vector<double> codes;
-  for (const std::string& name : given.levels) {
-    codes.push_back(static_cast<double>(
-        std::find(column.levels.begin(), column.levels.end(), name) - column.levels.begin()));
-  }
+  for (const std::string& name : given.levels)
+    codes.push_back(static_cast<double>(column.level_code(name)));
   codes.push_back(static_cast<double>(column.levels.size()));
   return codes;
 }
@@ -134,14 +181,14 @@ bool encode_text(const TrainingData& data, std::uint32_t j, Encoder& encoder) {
   // A level is rare below 10 rows or, where all are small, below a quarter of the usual count.
   const double fewest =
       std::clamp(filled / (4 * static_cast<double>(seen.size()) + 1e-9), 2.0, 10.0);
-  for (const std::size_t code : seen) {
-    if (column.levels.size() == kMostLevels || counts[code] < fewest) break;
-    column.levels.push_back(names[code]);
-    filled -= counts[code];
-  }
-  for (std::size_t code = 0; code < column.levels.size() + (filled > 0); ++code) {
-    encoder.features.push_back({j, Feature::level, static_cast<double>(code)});
-  }
+  std::vector<std::string> levels;
+  for (const std::size_t code : seen) levels.push_back(names[code]);
+  column.set_levels(std::move(levels));
+  std::size_t common = 0;
+  while (common < std::min(seen.size(), kMostIndicators) && counts[seen[common]] >= fewest)
+    encoder.features.push_back({j, Feature::level, static_cast<double>(common++)});
+  if (common < seen.size() || counts.back() > 0)
+    encoder.features.push_back({j, Feature::rare, static_cast<double>(common)});
   if (column.had_gaps) encoder.features.push_back({j, Feature::gap});
   const std::vector<double> codes = codes_of(data.column(j), column);
   const auto code = [&](std::size_t i) {
@@ -174,6 +221,19 @@ Encoder choose_features(const TrainingData& data, bool clip, std::vector<std::st
   require(encoder.features.size() <= kMaxFeatures, "the columns and their levels make more than ",
           kMaxFeatures, " inputs");
   return encoder;
+}
+
+std::vector<std::string> pooled_levels(const Encoder& encoder) {
+  std::vector<std::string> notices;
+  for (const Feature& f : encoder.features) {
+    const auto levels = static_cast<double>(encoder.column(f.column).levels.size());
+    if (f.form != Feature::rare || levels - f.parameter < 2) continue;
+    notices.push_back(text("column ", column_name(encoder, f.column), " has ",
+                           static_cast<std::size_t>(levels), " levels, and the ",
+                           static_cast<std::size_t>(levels - f.parameter),
+                           " rarest are pooled as one: boosted GSGP can tell them apart"));
+  }
+  return notices;
 }
 
 Scaling fit_scaling(const TrainingData& data, const MatrixView& cells, const Encoder& encoder,

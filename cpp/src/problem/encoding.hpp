@@ -19,6 +19,10 @@ enum class Scale {
 // The features, without their scaling. `notices` gets what the user should know.
 Encoder choose_features(const TrainingData& data, bool clip, std::vector<std::string>& notices);
 
+// For a method that knows levels by their indicators alone: a notice for each column that lacks
+// some.
+std::vector<std::string> pooled_levels(const Encoder& encoder);
+
 // `cells` has the encoder's codes.
 Scaling fit_scaling(const TrainingData& data, const MatrixView& cells, const Encoder& encoder,
                     Scale scale);

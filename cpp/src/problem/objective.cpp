@@ -6,12 +6,18 @@
 #include <numeric>
 
 #include "models/link.hpp"
+#include "problem/quantile.hpp"
+#include "semgp/detail/fields.hpp"
 #include "support/arrays.hpp"
 #include "support/limits.hpp"
 #include "support/text.hpp"
 
 namespace semgp::detail {
 namespace {
+
+// A residual counts as at most so many units in validation, and in a step's curvature.
+constexpr double kWildResidual = 1e3, kLongestStep = 1e9;
+constexpr double kFarOverMedian = 30;  // the 98% quantile of Cauchy noise is so many medians
 
 template <class RowLoss>
 double sum_of(const double* weights, std::size_t n, RowLoss row_loss) {
@@ -22,42 +28,26 @@ double sum_of(const double* weights, std::size_t n, RowLoss row_loss) {
   return sum;
 }
 
-void set_row(const NewtonStep& step, std::size_t output, std::size_t i, double pull,
+void set_row(const NewtonStep& step, std::size_t output, std::size_t i, double gradient,
              double curvature) {
   const double root = std::sqrt(curvature);
   step.roots[output][i] = step.root_weights[i] * static_cast<float>(root);
-  step.residuals[output][i] = step.root_weights[i] * static_cast<float>(pull / (root * step.unit));
+  step.residuals[output][i] =
+      step.root_weights[i] * static_cast<float>(gradient / (root * step.unit));
 }
 
-double target_quantile(const TrainingData& data, double share) {
-  if (data.reducer.shared()) {  // it is only a start, so a sample will do
-    std::vector<double> some = data.sample([&](std::size_t i) { return data.target[i]; });
-    std::sort(some.begin(), some.end());
-    return some[static_cast<std::size_t>(share * static_cast<double>(some.size() - 1))];
-  }
-  std::vector<std::uint32_t> order(data.rows);
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](auto a, auto b) { return data.target[a] < data.target[b]; });
-  double left = share * static_cast<double>(data.rows);
-  for (const std::uint32_t row : order) {
-    if ((left -= data.weighted ? data.weights()[row] : 1) <= 0) return data.target[row];
-  }
-  return data.target[order.back()];
-}
-
-// A quantile of the misses that are not 0, from the first rows: boosting has shuffled them.
-double miss_quantile(const double* scores, const double* target, std::size_t n,
-                     const NewtonStep& step, double share) {
-  std::vector<double> misses;
-  for (std::size_t i = 0; i < n && misses.size() < 512; ++i) {
+// A quantile of the residuals that are not 0, from the first rows: boosting has shuffled them.
+double residual_quantile(const double* scores, const double* target, std::size_t n,
+                         const NewtonStep& step, double share) {
+  std::vector<double> residuals;
+  for (std::size_t i = 0; i < n && residuals.size() < 512; ++i) {
     if (step.root_weights[i] > 0 && target[i] != scores[i])
-      misses.push_back(std::abs(target[i] - scores[i]));
+      residuals.push_back(std::abs(target[i] - scores[i]));
   }
-  if (misses.empty()) return step.unit;
-  const auto place =
-      misses.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(misses.size() - 1));
-  std::nth_element(misses.begin(), place, misses.end());
+  if (residuals.empty()) return step.unit;
+  const auto place = residuals.begin() +
+                     static_cast<std::ptrdiff_t>(share * static_cast<double>(residuals.size() - 1));
+  std::nth_element(residuals.begin(), place, residuals.end());
   return std::max(*place, 1e-12 * step.unit);
 }
 
@@ -82,6 +72,7 @@ class OfData : public Objective {
 
 struct SquaredError : OfData {
   using OfData::OfData;
+  double unit() const override { return data_.spread; }
   std::vector<double> start() const override { return {data_.mean}; }
   VectorKernels::Loss kernel(const VectorKernels& k) const override { return k.squared_error; }
   double loss(Scores scores, const double* target, const double* weights,
@@ -91,39 +82,86 @@ struct SquaredError : OfData {
   double error(double mean_loss) const override { return std::sqrt(mean_loss); }
   void linearise(Scores scores, const double* target, std::size_t n,
                  const NewtonStep& step) const override {
-    const auto misses = (array_of(target, n) - array_of(scores[0], n)) * (1 / step.unit);
+    const auto residuals = (array_of(target, n) - array_of(scores[0], n)) * (1 / step.unit);
     array_of(step.roots[0], n) = array_of(step.root_weights, n);
-    array_of(step.residuals[0], n) = array_of(step.root_weights, n) * misses.cast<float>();
+    array_of(step.residuals[0], n) = array_of(step.root_weights, n) * residuals.cast<float>();
   }
 };
 
 // The pinball loss has no curvature. A parabola of curvature 1 / (|r| + d) lies nearly above it at
-// a miss r (Hunter and Lange 2000), so steps are as long as the misses nearby, and an outlier
-// pulls no harder than any other row. Gradient and curvature are both scaled by d here.
+// a residual r (Hunter and Lange 2000), so steps are as long as the residuals nearby, and an
+// outlier pulls no harder than any other row. Gradient and curvature are both scaled by d here.
 struct Pinball : OfData {
   Pinball(const TrainingData& data, double share) : OfData(data), quantile(share) {}
-  std::vector<double> start() const override { return {target_quantile(data_, quantile)}; }
+  // The median distance from the median, of the targets that differ from it.
+  double unit() const override {
+    if (!unit_) unit_ = distance_quantile(0.5);
+    return *unit_;
+  }
+  std::optional<double> coverage() const override { return quantile; }
+  std::vector<double> start() const override {
+    if (!start_) start_ = target_quantile(quantile);
+    return {*start_};
+  }
   double loss(Scores scores, const double* target, const double* weights,
               std::size_t n) const override {
-    return sum_of(weights, n, [&](std::size_t i) {
-      const double miss = target[i] - scores[0][i];
-      return miss * (quantile - (miss < 0));
-    });
+    return capped_loss(scores, target, weights, n, HUGE_VAL);
+  }
+  double validation_loss(Scores scores, const double* target, const double* weights,
+                         std::size_t n) const override {
+    // Two far targets, or a hundredth of them, may be mistakes. More are a regime, which counts.
+    if (!cap_) {
+      const double share = std::clamp(1 - 2.5 / data_.all_rows, 0.5, 0.99);
+      cap_ = std::max(kWildResidual * unit(), 2 * distance_quantile(share));
+    }
+    return capped_loss(scores, target, weights, n, *cap_);
   }
   void linearise(Scores scores, const double* target, std::size_t n,
                  const NewtonStep& step) const override {
-    const double d = miss_quantile(scores[0], target, n, step, 0.5);
+    const double d = residual_quantile(scores[0], target, n, step, 0.5);
+    // Once most rows are fitted d is tiny, and a term's ridge penalty would stall the others.
+    const double far = residual_quantile(scores[0], target, n, step, 0.98);
+    const double scale = std::clamp(far / kFarOverMedian, d, kLongestStep * d);
     for (std::size_t i = 0; i < n; ++i) {
-      const double miss = target[i] - scores[0][i];
-      set_row(step, 0, i, miss == 0 ? 0 : 2 * d * (quantile - (miss < 0)),
-              d / (std::abs(miss) + d));
+      const double residual = target[i] - scores[0][i];
+      set_row(step, 0, i, residual == 0 ? 0 : 2 * scale * (quantile - (residual < 0)),
+              scale / (std::min(std::abs(residual), kLongestStep * d) + d));
     }
   }
   double quantile;
+
+ private:
+  double target_quantile(double share) const {
+    return weighted_quantile(data_.target.data(), data_.weights(), data_.rows, share,
+                             data_.reducer);
+  }
+  double distance_quantile(double share) const {
+    const double median = target_quantile(0.5);
+    std::vector<double> distances(data_.rows), differs(data_.rows);
+    for (std::size_t i = 0; i < data_.rows; ++i) {
+      distances[i] = std::abs(data_.target[i] - median);
+      differs[i] = distances[i] > 0;
+    }
+    return weighted_quantile(distances.data(), differs.data(), data_.rows, share, data_.reducer);
+  }
+  double capped_loss(Scores scores, const double* target, const double* weights, std::size_t n,
+                     double cap) const {
+    return sum_of(weights, n, [&](std::size_t i) {
+      const double residual = std::clamp(target[i] - scores[0][i], -cap, cap);
+      return residual * (quantile - (residual < 0));
+    });
+  }
+  // Only boosting asks for these, and first on the calling thread.
+  mutable std::optional<double> unit_, cap_, start_;
 };
 
 struct AbsoluteError : Pinball {
   explicit AbsoluteError(const TrainingData& data) : Pinball(data, 0.5) {}
+  std::optional<double> coverage() const override { return std::nullopt; }
+  double validation_loss(Scores scores, const double* target, const double* weights,
+                         std::size_t n) const override {
+    return 2 * Pinball::validation_loss(scores, target, weights, n);
+  }
   VectorKernels::Loss kernel(const VectorKernels& k) const override { return k.absolute_error; }
   double loss(Scores scores, const double* target, const double* weights,
               std::size_t n) const override {
@@ -131,16 +169,17 @@ struct AbsoluteError : Pinball {
   }
 };
 
-// Squared up to the 0.9 quantile of the misses, and absolute beyond (Friedman 2001). That quantile
-// moves as the fit goes, so generations are compared by their absolute error.
+// Squared up to the 0.9 quantile of the residuals, and absolute beyond (Friedman 2001). That
+// quantile moves as the fit goes, so generations are compared by their absolute error.
 struct Huber : AbsoluteError {
   using AbsoluteError::AbsoluteError;
   void linearise(Scores scores, const double* target, std::size_t n,
                  const NewtonStep& step) const override {
-    const double bend = miss_quantile(scores[0], target, n, step, 0.9);
+    const double bend = residual_quantile(scores[0], target, n, step, 0.9);
     for (std::size_t i = 0; i < n; ++i) {
-      const double miss = target[i] - scores[0][i];
-      set_row(step, 0, i, std::clamp(miss, -bend, bend), bend / std::max(std::abs(miss), bend));
+      const double residual = target[i] - scores[0][i];
+      set_row(step, 0, i, std::clamp(residual, -bend, bend),
+              bend / std::clamp(std::abs(residual), bend, kLongestStep * bend));
     }
   }
 };
@@ -224,25 +263,45 @@ struct LogLoss : OfData {
   std::size_t count;
 };
 
+template <class Kind, bool... flags>
+std::unique_ptr<Objective> make(const TrainingData& data, double quantile) {
+  if constexpr (std::is_same_v<Kind, Pinball>) {
+    return std::make_unique<Kind>(data, quantile);
+  } else {
+    return std::make_unique<Kind>(data, flags...);
+  }
+}
+
+struct LossRow {
+  const char *name, *error_name;
+  std::unique_ptr<Objective> (*make)(const TrainingData&, double quantile);
+};
+
+// In the order of Loss. A value without a row has no name, so validation refuses it.
+constexpr LossRow kLosses[] = {
+    {"squared_error", "RMSE", make<SquaredError>},
+    {"absolute_error", "MAE", make<AbsoluteError>},
+    {"huber", "MAE", make<Huber>},
+    {"quantile", "pinball loss", make<Pinball>},
+    {"poisson", "poisson deviance", make<Deviance, true>},
+    {"gamma", "gamma deviance", make<Deviance, false>},
+    {"log_loss", "log loss", make<LogLoss>},
+};
+
 }  // namespace
+
+Names names_of(Loss) {
+  Names names;
+  for (const LossRow& row : kLosses) names.emplace_back(row.name);
+  return names;
+}
+
+std::string error_name(Loss loss) { return kLosses[static_cast<std::size_t>(loss)].error_name; }
 
 std::unique_ptr<Objective> make_objective(Loss loss, double quantile, const TrainingData& data) {
   require(loss == Loss::log_loss || data.data.classes.empty(),
           "classes need boosted GSGP with log_loss");
-  switch (loss) {
-    case Loss::squared_error:
-      return std::make_unique<SquaredError>(data);
-    case Loss::absolute_error:
-      return std::make_unique<AbsoluteError>(data);
-    case Loss::huber:
-      return std::make_unique<Huber>(data);
-    case Loss::quantile:
-      return std::make_unique<Pinball>(data, quantile);
-    case Loss::log_loss:
-      return std::make_unique<LogLoss>(data);
-    default:
-      return std::make_unique<Deviance>(data, loss == Loss::poisson);
-  }
+  return kLosses[static_cast<std::size_t>(loss)].make(data, quantile);
 }
 
 }  // namespace semgp::detail

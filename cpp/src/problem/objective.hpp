@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "kernels/kernels.hpp"
@@ -37,12 +38,21 @@ class Objective {
   virtual Link link() const { return Link::identity; }
   virtual std::size_t outputs() const { return 1; }
   virtual std::size_t classes() const { return 0; }
+  // A usual distance of the scores from their start. The searches work in this unit.
+  virtual double unit() const { return 1; }
+  // The share of the targets that should lie under the predictions, if that is the aim.
+  virtual std::optional<double> coverage() const { return std::nullopt; }
   // The best constant for each output.
   virtual std::vector<double> start() const = 0;
 
   // Summed over n rows. `weights` may be null.
   virtual double loss(Scores scores, const double* target, const double* weights,
                       std::size_t n) const = 0;
+  // The same, to compare models by: no one row of a robust loss can drown the others.
+  virtual double validation_loss(Scores scores, const double* target, const double* weights,
+                                 std::size_t n) const {
+    return loss(scores, target, weights, n);
+  }
   // What the history reports for a mean loss.
   virtual double error(double mean_loss) const { return mean_loss; }
   virtual void linearise(Scores scores, const double* target, std::size_t n,

@@ -31,7 +31,6 @@ void check_shapes(const Data& data) {
             values.size);
     check_values(values, name);
   }
-  require(data.groups.size == 0 || data.order.size == 0, "give groups or order, not both");
   require(data.feature_names.empty() || data.feature_names.size() == columns, "X has ", columns,
           " columns, but there are ", data.feature_names.size(), " feature names");
   require(data.columns.empty() || data.columns.size() == columns, "X has ", columns,

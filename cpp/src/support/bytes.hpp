@@ -20,6 +20,10 @@ using Pairs = std::map<std::string, std::string>;
 using NamedVectors = std::map<std::string, std::vector<double>>;
 
 std::uint32_t crc32(std::string_view bytes);
+// Of a whole file. It ends in its own checksum, so the CRC of all of it would always be the same.
+inline std::uint32_t checksum_of(std::string_view file) {
+  return crc32(file.substr(0, file.size() - 4));
+}
 
 class Writer {
  public:

@@ -1,5 +1,6 @@
 #include "support/files.hpp"
 
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,10 +30,31 @@ FileError file_error(const char* action, const std::string& path) {
   return {text(path, ": cannot ", action, ": ", std::generic_category().message(code)), code};
 }
 
-// Where the links end. Nothing for a pipe, a device or an open descriptor, such as /dev/stdout.
-std::optional<fs::path> replaceable_file(fs::path path) {
+// Writers of one file try a few names in turn, so that a leftover is found without listing its
+// folder. A writer holds a lock on its own, which ends with its process.
+constexpr int kTemporaryNames = 4;
+
+void remove_if_abandoned(const std::string& temporary) {
+  const File file(std::fopen(temporary.c_str(), "r+be"));
+  struct stat opened, named;
+  if (file && flock(fileno(file.get()), LOCK_EX | LOCK_NB) == 0 &&
+      fstat(fileno(file.get()), &opened) == 0 && lstat(temporary.c_str(), &named) == 0 &&
+      opened.st_ino == named.st_ino && opened.st_size > 0) {
+    std::remove(temporary.c_str());
+  }
+}
+
+bool put(std::string_view contents, std::FILE* file) {
+  return std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
+         std::fflush(file) == 0;
+}
+
+}  // namespace
+
+std::optional<std::string> replaceable_file(const std::string& given) {
   constexpr int kMostLinks = 40;
   std::error_code ignored;  // opening the file reports it
+  fs::path path = given;
   for (int link = 0; link < kMostLinks; ++link) {
     const fs::path folder = fs::canonical(fs::absolute(path, ignored).parent_path(), ignored);
     if (folder.string().rfind("/proc/", 0) == 0 || folder == "/dev/fd") break;
@@ -43,13 +65,6 @@ std::optional<fs::path> replaceable_file(fs::path path) {
   }
   return std::nullopt;
 }
-
-bool put(std::string_view contents, std::FILE* file) {
-  return std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
-         std::fflush(file) == 0;
-}
-
-}  // namespace
 
 bool file_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
@@ -67,16 +82,22 @@ std::string read_file(const std::string& path, std::string_view prefix) {
 }
 
 StagedFile::StagedFile(std::string path, std::string_view contents) : path_(std::move(path)) {
-  const std::optional<fs::path> end = replaceable_file(path_);
+  const std::optional<std::string> end = replaceable_file(path_);
   if (!end) {
     held_ = contents;
     return;
   }
   destination_ = *end;
-  temporary_ = text(destination_, ".", std::random_device{}(), ".tmp");
-  const File file(std::fopen(temporary_.c_str(), "wbx"));
+  const auto name = [&](auto number) { return text(destination_, ".semgp-", number, ".tmp"); };
+  for (int k = 0; k < kTemporaryNames; ++k) remove_if_abandoned(name(k));
+  File file;
+  for (int k = 0; !file && k <= kTemporaryNames; ++k) {
+    temporary_ = k < kTemporaryNames ? name(k) : name(std::random_device{}());
+    file.reset(std::fopen(temporary_.c_str(), "wbxe"));
+  }
   if (!file) throw file_error("write", path_);
   const int descriptor = fileno(file.get());
+  flock(descriptor, LOCK_EX);  // before the first byte. Without locks, nothing is cleared.
   if (struct stat earlier; stat(destination_.c_str(), &earlier) == 0) {
     // Some file systems have no modes, and the group may not be ours to give.
     [[maybe_unused]] const int refused = fchmod(descriptor, earlier.st_mode & 07777) +
@@ -87,10 +108,12 @@ StagedFile::StagedFile(std::string path, std::string_view contents) : path_(std:
     std::remove(temporary_.c_str());
     throw error;
   }
+  file_ = file.release();
 }
 
 StagedFile::~StagedFile() {
   if (!temporary_.empty()) std::remove(temporary_.c_str());
+  if (file_) std::fclose(file_);
 }
 
 void StagedFile::commit() {
@@ -103,20 +126,8 @@ void StagedFile::commit() {
   temporary_.clear();
 }
 
-void remove_abandoned_temporaries(const std::string& path) {
-  const std::optional<fs::path> end = replaceable_file(path);
-  if (!end) return;
-  std::error_code ignored;
-  for (fs::directory_iterator entry(fs::absolute(*end, ignored).parent_path(), ignored), last;
-       entry != last; entry.increment(ignored)) {
-    const fs::path numbered = entry->path().stem();
-    const std::string number = numbered.extension();
-    // Short numbers are more likely a user's own, as in run.1.tmp.
-    if (entry->path().extension() == ".tmp" && numbered.stem() == end->filename() &&
-        number.size() > 4 && number.find_first_not_of("0123456789", 1) == std::string::npos) {
-      fs::remove(entry->path(), ignored);
-    }
-  }
+void write_file(const std::string& path, std::string_view contents) {
+  StagedFile(path, contents).commit();
 }
 
 }  // namespace semgp::detail

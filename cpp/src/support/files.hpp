@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdio>
 #include <string>
 #include <string_view>
+
+#include "semgp/detail/files.hpp"
 
 namespace semgp::detail {
 
@@ -13,6 +16,7 @@ std::string read_file(const std::string& path, std::string_view prefix = {});
 
 // New contents, safe on disk beside their destination. Until `commit` the old file is untouched.
 // Links are followed and the mode is kept. What is no regular file is written to by `commit`.
+// What a killed process left of the same file is cleared.
 class StagedFile {
  public:
   StagedFile(std::string path, std::string_view contents);
@@ -24,14 +28,8 @@ class StagedFile {
 
  private:
   std::string path_, destination_, temporary_;
-  std::string held_;  // the contents, if there is no destination to replace
+  std::FILE* file_ = nullptr;  // locked while it is open
+  std::string held_;           // the contents, if there is no destination to replace
 };
-
-// Those of a StagedFile for this path, whose process was killed.
-void remove_abandoned_temporaries(const std::string& path);
-
-inline void write_file(const std::string& path, std::string_view contents) {
-  StagedFile(path, contents).commit();
-}
 
 }  // namespace semgp::detail

@@ -1,4 +1,5 @@
 #include "support/workers.hpp"
+#include "support/float_environment.hpp"
 
 #include <omp.h>
 #include <pthread.h>
@@ -62,6 +63,7 @@ void Workers::run(std::size_t count, double nanoseconds, const void* task, Call 
   Clock::duration worked{};
 #pragma omp parallel num_threads(team)
   {
+    const DefaultFloatEnvironment environment;
     const auto thread = static_cast<std::size_t>(omp_get_thread_num());
     const Clock::time_point joined = Clock::now();
     try {

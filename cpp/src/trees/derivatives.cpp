@@ -5,91 +5,79 @@
 // worked out again, each when it is first needed, so that few are held at any time.
 #include "trees/derivatives.hpp"
 
-#include <array>
+#include <algorithm>
 #include <optional>
-#include <tuple>
 
+#include "trees/dag.hpp"
 #include "trees/formula.hpp"
 
 namespace semgp::detail {
 namespace {
 
-// The values and adjoints of one statement, with equal ones shared.
-class Terms {
- public:
-  using Id = std::uint32_t;
-  using Arguments = std::array<Id, kMaxArity>;
+using Id = std::uint32_t;
 
-  Id make(Token token, Arguments in = {}) {
+// Signs are carried apart, so that few of them cost a pass.
+struct Signed {
+  Id size;
+  bool negative = false;
+};
+
+bool is_number(const Dag& dag, Id id, double value) {
+  return dag.is_constant(id) && dag.nodes[id].value == value;
+}
+
+Signed product(Dag& dag, Signed a, Signed b) {
+  const Id size = is_number(dag, a.size, 1)   ? b.size
+                  : is_number(dag, b.size, 1) ? a.size
+                                              : dag.make({Op::multiply}, {a.size, b.size});
+  return {size, a.negative != b.negative};
+}
+
+// The table's derivative of a node by one of its arguments.
+Signed slope_of(Dag& dag, Id at, std::size_t argument) {
+  const Dag::Node node = dag.nodes[at];
+  std::vector<Signed> stack;
+  for (const Token& token : derivative_of(node.op, argument)) {
+    const std::size_t first = stack.size() - arity(token.op);
+    Signed made{at};
     if (token.op == Op::multiply) {
-      if (is_constant(in[0]) && is_constant(in[1]))
-        return make(constant(number(in[0]) * number(in[1])));
-      if (is_constant(in[0]) && number(in[0]) == 1) return in[1];
-      if (is_constant(in[1]) && number(in[1]) == 1) return in[0];
-    }
-    return keep(token, in);
-  }
-
-  // The same, but never simplified.
-  Id keep(Token token, Arguments in) {
-    const auto [entry, is_new] = known_.try_emplace({token.op, token.index, token.value, in},
-                                                    static_cast<Id>(nodes_.size()));
-    if (is_new) nodes_.push_back({token, in});
-    return entry->second;
-  }
-
-  // Signs are carried apart, so that few of them cost a pass.
-  struct Signed {
-    Id size;
-    bool negative = false;
-  };
-  Signed product(Signed a, Signed b) {
-    return {make({Op::multiply}, {a.size, b.size}), a.negative != b.negative};
-  }
-  Id with_sign(Signed a) {
-    return a.negative ? make({Op::multiply}, {a.size, make(constant(-1))}) : a.size;
-  }
-
-  // A derivative of the table, at this node.
-  Signed derivative(const Program& formula, Id at) {
-    std::vector<Signed> stack;
-    for (const Token& token : formula) {
-      const Node node = nodes_[at];
-      const std::size_t first = stack.size() - arity(token.op);
-      Signed made{at};
-      if (token.op == Op::multiply) {
-        made = product(stack[first], stack[first + 1]);
-      } else if (token.op == Op::constant) {
-        made = {make(constant(std::abs(token.value))), token.value < 0};
-      } else if (token.op != Op::input) {
-        Arguments in{};
-        for (std::size_t k = 0; k < arity(token.op); ++k) in[k] = with_sign(stack[first + k]);
-        made = {make(token, in)};
-      } else if (token.index != FormulaNode::kResult) {
-        made = {token.index == FormulaNode::kOwnNumber ? make(constant(node.token.value))
-                                                       : node.in[token.index]};
+      made = product(dag, stack[first], stack[first + 1]);
+    } else if (token.op == Op::constant) {
+      made = {dag.make(constant(std::abs(token.value))), token.value < 0};
+    } else if (token.op != Op::input) {
+      Dag::Arguments in{};
+      for (std::size_t k = 0; k < arity(token.op); ++k) {
+        const auto [size, negative] = stack[first + k];
+        in[k] = negative ? product(dag, {size}, {dag.make(constant(-1))}).size : size;
       }
-      stack.resize(first);
-      stack.push_back(made);
+      made = {dag.make(token, in)};
+    } else if (token.index != FormulaNode::kResult) {
+      made = {
+          node.arguments[token.index == FormulaNode::kOwnNumber ? arity(node.op) : token.index]};
     }
-    return stack.back();
+    stack.resize(first);
+    stack.push_back(made);
   }
+  return stack.back();
+}
 
-  bool is_constant(Id id) const { return nodes_[id].token.op == Op::constant; }
-  double number(Id id) const { return nodes_[id].token.value; }
-
-  // A node gets a statement of its own if it is used twice, or to bound the nesting.
-  void plan(const std::vector<Id>& roots) {
-    for (const Id root : roots) ++nodes_[root].uses;
-    for (std::size_t id = nodes_.size(); id-- > 0;) {
-      for (std::size_t k = 0; nodes_[id].uses > 0 && k < arity(nodes_[id].token.op); ++k)
-        ++nodes_[nodes_[id].in[k]].uses;
+// Writes nodes as programs. One gets a statement of its own if it is used twice, or to bound the
+// nesting.
+class NodeWriter {
+ public:
+  NodeWriter(Dag& dag, const std::vector<Id>& roots) : dag_(dag), apart_(dag.nodes.size()) {
+    constexpr std::uint32_t kDeepest = 32;
+    std::vector<std::uint32_t> uses(apart_.size()), depths(apart_.size());
+    for (const Id root : roots) ++uses[root];
+    for (std::size_t id = uses.size(); id-- > 0;) {
+      for (std::size_t k = 0; uses[id] > 0 && k < dag.nodes[id].operands; ++k)
+        ++uses[dag.nodes[id].arguments[k]];
     }
-    for (Node& node : nodes_) {
-      for (std::size_t k = 0; k < arity(node.token.op); ++k)
-        node.depth = std::max(node.depth, nodes_[node.in[k]].depth + 1);
-      node.apart = node.depth > 0 && (node.uses > 1 || node.depth > 32);
-      if (node.apart) node.depth = 0;
+    for (std::size_t id = 0; id < uses.size(); ++id) {
+      for (std::size_t k = 0; k < dag.nodes[id].operands; ++k)
+        depths[id] = std::max(depths[id], depths[dag.nodes[id].arguments[k]] + 1);
+      apart_[id] = depths[id] > 0 && (uses[id] > 1 || depths[id] > kDeepest);
+      if (apart_[id]) depths[id] = 0;
     }
   }
 
@@ -101,10 +89,11 @@ class Terms {
       Program program;
       spell(id, true, program, waiting);
       if (waiting.size() > before) continue;
-      if (nodes_[id].apart) {
+      if (apart_[id]) {
         append(graph.tokens, program);
-        nodes_[id] = {end_statement(graph), {}};
-        program = {nodes_[id].token};
+        program = {end_statement(graph)};
+        dag_.nodes[id] = {Op::reference, 0, {program[0].index}};
+        apart_[id] = false;
       }
       waiting.pop_back();
       if (waiting.empty()) return program;
@@ -112,115 +101,114 @@ class Terms {
   }
 
  private:
-  struct Node {
-    Token token;
-    Arguments in;
-    std::uint32_t uses = 0, depth = 0;
-    bool apart = false;
-  };
-
   void spell(Id id, bool whole, Program& out, std::vector<Id>& missing) const {
-    const Node& node = nodes_[id];
-    if (node.apart && !whole) return missing.push_back(id);
-    for (std::size_t k = 0; k < arity(node.token.op); ++k) spell(node.in[k], false, out, missing);
-    out.push_back(node.token);
+    if (apart_[id] && !whole) return missing.push_back(id);
+    const Dag::Node& node = dag_.nodes[id];
+    for (std::size_t k = 0; k < arity(node.op); ++k) spell(node.arguments[k], false, out, missing);
+    out.push_back(dag_.token_of(id));
   }
 
-  std::vector<Node> nodes_;
-  std::map<std::tuple<Op, std::uint32_t, double, Arguments>, Id> known_;
+  Dag& dag_;
+  std::vector<bool> apart_;
 };
 
 class BackwardPass {
  public:
-  BackwardPass(Graph& graph, std::size_t last)
-      : graph_(graph), varies_(last + 1), adjoints_(last + 1) {
-    for (const Primitive& row : kPrimitives) {
-      for (std::size_t k = 0; row.formula && k < row.arity; ++k)
-        formulas_[code_of(row.op)][k] = derivative_of(row.op, k);
-    }
-    for (std::size_t i = 0; i <= last; ++i) {
-      for (const Token& token : statement(graph, i)) varies_[i] = varies_[i] || varies(token);
+  BackwardPass(Graph& graph, std::size_t last, std::size_t first)
+      : graph_(graph), varies_(last + 1, true), adjoints_(last + 1) {
+    for (std::size_t i = first; i <= last; ++i) {
+      const Statement tokens = statement(graph, i);
+      varies_[i] =
+          std::any_of(tokens.first, tokens.last, [&](const Token& t) { return varies(t); });
     }
     adjoints_[last] = constant(1);
     for (std::size_t i = last + 1; i-- > 0;) {
-      if (adjoints_[i]) pass_back(i);
+      if (adjoints_[i] && i < first) found.by_statement[i] = *adjoints_[i];
+      if (adjoints_[i] && i >= first) pass_back(i);
     }
+    for (const auto& [index, total] : by_input_) found.by_input[index] = *total;
   }
 
-  std::map<std::size_t, std::optional<Token>> by_feature;
+  Derivatives found;
 
  private:
+  struct Place {
+    Id node;
+    unsigned varying;  // bit k: argument k depends on an input
+    bool varies;
+  };
+
   bool varies(const Token& token) const {
     return token.op == Op::input || (token.op == Op::reference && varies_[token.index]);
   }
 
-  void pass_back(std::size_t i) {
-    struct Place {
-      Terms::Id value;
-      unsigned varying;  // bit k: argument k depends on a feature
-      bool varies;
-    };
-    Program tokens;
-    append_fused(tokens, statement(graph_, i).first, statement(graph_, i).last);
-    Terms terms;
+  std::vector<Place> places_of(const Program& tokens, Dag& dag) const {
     std::vector<Place> places, stack;
     for (const Token& token : tokens) {
-      Terms::Arguments in{};
+      Dag::Arguments in{};
       unsigned varying = 0;
-      for (std::size_t k = arity(token.op); k-- > 0; stack.pop_back())
-        in[k] = stack.back().value, varying |= unsigned{stack.back().varies} << k;
-      stack.push_back(
-          places.emplace_back(Place{terms.keep(token, in), varying, varying || varies(token)}));
+      for (std::size_t k = arity(token.op); k-- > 0; stack.pop_back()) {
+        in[k] = stack.back().node;
+        varying |= unsigned{stack.back().varies} << k;
+      }
+      places.push_back({dag.make(token, in), varying, varying || varies(token)});
+      stack.push_back(places.back());
     }
+    return places;
+  }
 
-    std::vector<std::optional<Terms::Signed>> pending{Terms::Signed{terms.make(*adjoints_[i])}};
-    std::vector<bool> negative;
-    std::vector<Terms::Id> shares;
-    Program leaves;
+  void pass_back(std::size_t i) {
+    Program tokens;
+    append_fused(tokens, statement(graph_, i).first, statement(graph_, i).last);
+    Dag dag;
+    const std::vector<Place> places = places_of(tokens, dag);
+
+    std::vector<std::optional<Signed>> pending{Signed{dag.make(*adjoints_[i])}};
+    std::vector<std::pair<Token, Signed>> leaves;
+    std::vector<Id> shares;
     for (std::size_t at = tokens.size(); at-- > 0;) {
-      const std::optional<Terms::Signed> adjoint = pending.back();
+      const std::optional<Signed> adjoint = pending.back();
       pending.pop_back();
-      if (adjoint && varies(tokens[at]))
-        shares.push_back(adjoint->size), negative.push_back(adjoint->negative),
-            leaves.push_back(tokens[at]);
+      if (adjoint && varies(tokens[at])) {
+        leaves.emplace_back(tokens[at], *adjoint);
+        shares.push_back(adjoint->size);
+      }
       for (std::size_t k = 0; k < arity(tokens[at].op); ++k) {
         pending.emplace_back();
         if (!adjoint || !(places[at].varying >> k & 1)) continue;
-        const Terms::Signed slope =
-            terms.derivative(formulas_[code_of(tokens[at].op)][k], places[at].value);
-        pending.back() = terms.product(*adjoint, slope);
+        const Signed slope = slope_of(dag, places[at].node, k);
+        if (!is_number(dag, slope.size, 0)) pending.back() = product(dag, *adjoint, slope);
       }
     }
 
-    terms.plan(shares);
-    for (std::size_t k = 0; k < shares.size(); ++k) {
-      std::optional<Token>& total =
-          leaves[k].op == Op::input ? by_feature[leaves[k].index] : adjoints_[leaves[k].index];
-      Program share = terms.write(shares[k], graph_);
-      if (negative[k]) {
-        share.insert(share.begin(), total.value_or(constant(0)));
-        share.push_back({Op::subtract});
-      } else if (total) {
-        append(share, {*total, {Op::add}});
-      }
-      if (share.size() > 1) append(graph_.tokens, share);
-      total = share.size() > 1 ? end_statement(graph_) : share[0];
+    NodeWriter writer(dag, shares);
+    for (const auto& [leaf, adjoint] : leaves) {
+      add_share(writer.write(adjoint.size, graph_), adjoint.negative,
+                leaf.op == Op::input ? by_input_[leaf.index] : adjoints_[leaf.index]);
     }
   }
 
+  void add_share(Program share, bool negative, std::optional<Token>& total) {
+    if (negative) {
+      share.insert(share.begin(), total.value_or(constant(0)));
+      share.push_back({Op::subtract});
+    } else if (total) {
+      append(share, {*total, {Op::add}});
+    }
+    if (share.size() > 1) append(graph_.tokens, share);
+    total = share.size() > 1 ? end_statement(graph_) : share[0];
+  }
+
   Graph& graph_;
-  Program formulas_[kOpCount][kMaxArity];
   std::vector<bool> varies_;                    // of each statement
   std::vector<std::optional<Token>> adjoints_;  // likewise
+  std::map<std::size_t, std::optional<Token>> by_input_;
 };
 
 }  // namespace
 
-std::map<std::size_t, Token> append_derivatives(Graph& graph, std::size_t of_statement) {
-  std::map<std::size_t, Token> derivatives;
-  const BackwardPass pass(graph, of_statement);
-  for (const auto& [feature, total] : pass.by_feature) derivatives[feature] = *total;
-  return derivatives;
+Derivatives append_derivatives(Graph& graph, std::size_t of_statement, std::size_t first) {
+  return BackwardPass(graph, of_statement, first).found;
 }
 
 Graph pruned(const Graph& graph) {

@@ -7,9 +7,13 @@
 
 namespace semgp::detail {
 
-// Appends statements for the derivatives of one statement, and returns a leaf or a reference for
-// each feature that it depends on.
-std::map<std::size_t, Token> append_derivatives(Graph& graph, std::size_t of_statement);
+// A leaf or a reference for each input, and each statement before `first`, that matters.
+struct Derivatives {
+  std::map<std::size_t, Token> by_input, by_statement;
+};
+
+// Appends statements for the derivatives of one statement. Those before `first` count as inputs.
+Derivatives append_derivatives(Graph& graph, std::size_t of_statement, std::size_t first = 0);
 
 // Without the statements that no output needs.
 Graph pruned(const Graph& graph);

@@ -114,7 +114,8 @@ const Parsed& parsed(Op op) {
       Parsed& entry = table[code_of(row.op)];
       const Formula& nodes = entry.formula = Parser(row.formula).list()[0];
       for (std::size_t i = 0; i < nodes.size(); ++i) {
-        if (nodes[i].kind == FormulaNode::equality) entry.tested.at(nodes[i - 2].count) = true;
+        if (nodes[i].kind == FormulaNode::equality && nodes[i - 1].kind == FormulaNode::number)
+          entry.tested.at(nodes[i - 2].count) = true;
         entry.has_own_number |=
             nodes[i].kind == FormulaNode::variable && nodes[i].count == FormulaNode::kOwnNumber;
       }
@@ -125,10 +126,39 @@ const Parsed& parsed(Op op) {
 }
 
 Op op_named(const std::string& name) {
+  if (name == "pow") return Op::power;
+  if (name == "asin") return Op::arcsine;
+  if (name == "isnan") return Op::is_gap;
   for (const Primitive& row : kPrimitives) {
     if (row.name == name) return row.op;
   }
   fail("a derivative names '", name, "', which is no primitive");
+}
+
+Program tokens_of(const FormulaNode& node) {
+  switch (node.kind) {
+    case FormulaNode::number:
+      return {constant(node.value)};
+    case FormulaNode::variable:
+      return {input(node.count)};
+    case FormulaNode::sum:
+      return {{Op::add}};
+    case FormulaNode::difference:
+      return {{Op::subtract}};
+    case FormulaNode::product:
+      return {{Op::multiply}};
+    case FormulaNode::quotient:  // Op::divide has a guard
+      return {constant(-1), {Op::power}, {Op::multiply}};
+    case FormulaNode::power:
+      return {{Op::power}};
+    case FormulaNode::negation:
+      return {constant(-1), {Op::multiply}};
+    case FormulaNode::equality:
+      return {{Op::equals}};
+    case FormulaNode::call:
+      break;
+  }
+  return {{op_named(node.name)}};
 }
 
 }  // namespace
@@ -137,24 +167,24 @@ const Formula& formula_of(Op op) { return parsed(op).formula; }
 bool has_own_number(Op op) { return parsed(op).has_own_number; }
 bool tests_for_zero(Op op, std::size_t argument) { return parsed(op).tested[argument]; }
 
-Program derivative_of(Op op, std::size_t argument) {
-  const std::vector<Formula> derivatives = Parser(primitive(op).derivatives).list();
-  Program program;
-  for (const FormulaNode& node : derivatives.at(argument)) {
-    if (node.kind == FormulaNode::number) {
-      program.push_back(constant(node.value));
-    } else if (node.kind == FormulaNode::variable) {
-      program.push_back(input(node.count));
-    } else if (node.kind == FormulaNode::negation) {
-      append(program, {constant(-1), {Op::multiply}});
-    } else {
-      program.push_back({node.kind == FormulaNode::sum          ? Op::add
-                         : node.kind == FormulaNode::difference ? Op::subtract
-                         : node.kind == FormulaNode::product    ? Op::multiply
-                                                                : op_named(node.name)});
-    }
+std::vector<Program> programs_of(std::string_view formulas) {
+  std::vector<Program> programs;
+  for (const Formula& formula : Parser(formulas).list()) {
+    Program& program = programs.emplace_back();
+    for (const FormulaNode& node : formula) append(program, tokens_of(node));
   }
-  return program;
+  return programs;
+}
+
+const Program& derivative_of(Op op, std::size_t argument) {
+  static const auto all = [] {
+    std::array<std::vector<Program>, kOpCount> table;
+    for (const Primitive& row : kPrimitives) {
+      if (row.derivatives) table[code_of(row.op)] = programs_of(row.derivatives);
+    }
+    return table;
+  }();
+  return all[code_of(op)].at(argument);
 }
 
 }  // namespace semgp::detail

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "trees/program.hpp"
@@ -41,7 +42,10 @@ bool has_own_number(Op op);
 // Whether the formula asks if this argument is exactly 0.
 bool tests_for_zero(Op op, std::size_t argument);
 
-// By one argument. The program's input k is variable k.
-Program derivative_of(Op op, std::size_t argument);
+// Of formulas with commas between them. A program's input k is variable k.
+std::vector<Program> programs_of(std::string_view formulas);
+
+// By one argument, as such a program.
+const Program& derivative_of(Op op, std::size_t argument);
 
 }  // namespace semgp::detail

@@ -32,6 +32,11 @@ inline Token end_statement(Graph& graph) {
   return reference(graph.ends.size() - 1);
 }
 
+inline Token add_statement(Graph& graph, const Program& program) {
+  append(graph.tokens, program);
+  return end_statement(graph);
+}
+
 inline std::vector<std::size_t> outputs_of(const Graph& graph) {
   return graph.outputs.empty() && !graph.ends.empty() ? std::vector{graph.ends.size() - 1}
                                                       : graph.outputs;

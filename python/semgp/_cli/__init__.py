@@ -13,7 +13,7 @@ from .common import note, silence
 _COMMANDS = {
     "demo": ["demo"],
     "fit": ["fit"],
-    "predict": ["predict", "compress"],
+    "predict": ["predict", "score", "compress"],
     "models": ["show", "export"],
     "bench": ["bench", "data"],
 }

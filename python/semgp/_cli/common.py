@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TextIO
 
 from .. import _core
-from .._files import replaceable_file, write_text
+from .._files import write_text
 from .._inspect import settings_of
 
 Arguments = argparse.Namespace
@@ -71,10 +71,11 @@ def check_output(output: str | None, *inputs: str | None) -> None:
     """Fails before the work is done, and never lets an output replace an input."""
     if output is None:
         return
-    file = replaceable_file(output)
-    if file and any(path and os.path.realpath(path) == str(file) for path in inputs):
+    end = os.fsdecode(_core.replaceable_file(os.fsencode(output)))
+    file = end and os.path.realpath(end)
+    if file and any(path and os.path.realpath(path) == file for path in inputs):
         raise ValueError(f"{output}: the output would replace another file of this command")
-    place = file.parent if file else output
+    place = os.path.dirname(file) if file else output
     if os.path.isdir(place) != bool(file) or not os.access(place, os.W_OK):
         raise ValueError(f"{output}: cannot write a file there")
 

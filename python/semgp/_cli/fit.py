@@ -1,20 +1,28 @@
 """semgp fit"""
 
 import ast
+import dataclasses
 import os
+import re
 import signal
 import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
 
 from .. import _core
+from .._columns.cells import TEXT
+from .._columns.stored import styles_of_saved_run, styles_to_go_on, with_gap_codes, with_styles
 from .._estimators import BY_METHOD, BoostedGSGPClassifier
-from .._factory import preset
-from .._inspect import Kind, error_name, settings_of, verdict_on, with_note
-from .._tables import Problem, problem_of, read_table
-from .common import Arguments, add_command, check_output, expendable_output, note, warn_idle
+from .._factory import load, preset
+from .._inspect import error_name, names_of, verdict_on
+from .._tables import LAST, Problem, Table, problem_of, read_table
+from .common import Arguments, add_command, check_output, emit, expendable_output, note, warn_idle
 from .cross_validation import cross_validate
+from .output import csv_of, outputs_frame
 from .table_flags import add_table_flags, read_options
 
 # Each flag, with the parameter that it sets.
@@ -48,11 +56,12 @@ def register(commands: Any) -> None:
     add("--classify", action="store_true", help="the target holds classes, even if it is numbers")
     add("--text", nargs="+", action="extend", metavar="NAME", help="read these columns as text")
     add("--drop-unlabelled", action="store_true", help="leave out rows without a target")
-    split = parser.add_mutually_exclusive_group().add_argument
-    split("--group", metavar="NAME", help="hold out the rows of a group together")
-    split("--order-by", metavar="NAME", help="hold out the rows that come last")
+    add("--group", metavar="NAME", help="hold out the rows of a group together")
+    add("--order-by", metavar="NAME", help="hold out the rows that come last")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="any other parameter")
     add("--cv", type=int, metavar="FOLDS", help="print the cross-validated error, and baselines")
+    add("--cv-output", metavar="FILE", help="write the held-out predictions of --cv")
+    add("--init-model", metavar="FILE", help="keep this model, and add terms for what it misses")
     add("--checkpoint", metavar="FILE", help="save the run here; resume if the file exists")
     add("--checkpoint-every", type=float, default=60.0, metavar="SECONDS", help="default: 60")
     add("--progress", action="store_true", help="show a progress bar")
@@ -71,7 +80,7 @@ def _estimator(arguments: Arguments, classify: bool) -> Any:
     model = (
         preset(arguments.preset) if arguments.preset else BY_METHOD[arguments.method or "boosted"]()
     )
-    if classify and model._method != "boosted":
+    if classify and not _core.Method(model._method).classifies:
         raise ValueError(f"the target holds classes, and {model._method} cannot classify")
     model = BoostedGSGPClassifier() if classify else model
     known = model.get_params()
@@ -91,36 +100,48 @@ def _estimator(arguments: Arguments, classify: bool) -> Any:
         model.set_params(**{name: _value_of(text)})
     if arguments.checkpoint and "generations" not in known:
         raise ValueError(f"--checkpoint does not apply to {model._method}")
-    _core.validate(model._method, model.get_params())
+    model._validate()
     return model.set_params(verbose=True) if arguments.progress and "verbose" in known else model
 
 
-def _read(arguments: Arguments, refuse_gaps: bool) -> tuple[Problem, bool]:
-    """The problem, and whether its table has a header."""
-    splitter = arguments.group or arguments.order_by
-    expected = list(filter(None, [arguments.target, splitter]))
-    table = read_table(arguments.table, read_options(arguments), expected)
+def _read(
+    arguments: Arguments, refuse_gaps: bool, first: _core.Model | None
+) -> tuple[Problem, Table]:
+    given = {"groups": arguments.group, "order": arguments.order_by}
+    splitters = {role: name for role, name in given.items() if name}
+    expected = list(filter(None, [arguments.target, *splitters.values()]))
+    # Classes keep their spelling. Only the table can tell which column is last beside others.
+    verbatim = [arguments.target or LAST] * arguments.classify
+    is_known = not arguments.classify or arguments.target or not (arguments.drop or splitters)
+    options, styles = read_options(arguments), styles_to_go_on(first)
+    if first:
+        options = dataclasses.replace(options, na=(*options.na, *styles[0].na))
+        verbatim += [
+            name for name, s in zip(names_of(first), styles, strict=True) if s.kind == TEXT
+        ]
+    table = read_table(arguments.table, options, expected, verbatim if is_known else None)
     problem = problem_of(
         table,
         arguments.target,
-        splitter=splitter,
-        splitter_kind=Kind.TEXT if arguments.group else None,
-        target_kind=None,
+        splitters=splitters,
+        target_kind=TEXT if arguments.classify else None,
         refuse_gaps=refuse_gaps,
+        styles=styles_of_saved_run(b"", arguments.checkpoint) or styles,
     )
     name, dtype = problem.target.name, problem.target.dtype
     if dtype.kind == "M":
         raise table.error(f"the target {name!r} holds dates: choose another with --target")
     if dtype == "category" and not (arguments.target or arguments.classify):
         raise table.error(f"the last column, {name!r}, is text: name the target with --target")
-    if arguments.order_by and getattr(problem.splitter, "dtype", None) == "category":
-        raise table.error(f"--order-by needs numbers or dates, and {splitter!r} is text")
-    return problem, table.has_header
+    if arguments.order_by and problem.splitters["order"].dtype == "category":
+        raise table.error(f"--order-by needs numbers or dates, and {arguments.order_by!r} is text")
+    return problem, table
 
 
 def _labels(target: pd.Series) -> pd.Series:
-    if target.dtype != "category":
-        return target.astype("int64") if (target % 1 == 0).all() else target.astype(str)
+    """Whole numbers stay numbers, and any other label keeps its spelling."""
+    if all(re.fullmatch(r"0|-?[1-9]\d{0,14}(\.0)?|0\.0", name) for name in target.cat.categories):
+        return target.astype(float).astype("int64")
     if target.nunique() > max(20, len(target) / 2):
         raise ValueError(
             f"the target {target.name!r} has a new text in most rows, so it holds no classes"
@@ -128,9 +149,26 @@ def _labels(target: pd.Series) -> pd.Series:
     return target.astype(object)
 
 
+@contextmanager
+def _counting_columns_from_one() -> Iterator[None]:
+    """The engine counts columns without names from 0, and a table's user from 1."""
+    show = warnings.showwarning
+
+    def renumbered(message: Any, *place: Any, **more: Any) -> None:
+        show(
+            re.sub(r"^column (\d+)", lambda n: f"column {int(n[1]) + 1}", str(message)),
+            *place,
+            **more,
+        )
+
+    with warnings.catch_warnings():
+        warnings.showwarning = renumbered
+        yield
+
+
 def _fit(model: Any, X: Any, y: Any, **arguments: Any) -> int:
     """Returns the signal that stopped the fit, or 0."""
-    if model._method == "knn":
+    if not _core.Method(model._method).evolves:
         model.fit(X, y)
         return 0
     terminated: list[int] = []
@@ -152,56 +190,63 @@ def run(arguments: Arguments) -> int:
     output, checkpoint = arguments.output, arguments.checkpoint
     check_output(output, arguments.table, checkpoint)
     check_output(checkpoint, arguments.table)
+    check_output(arguments.cv_output, arguments.table, output, checkpoint)
+    if arguments.cv_output and arguments.cv is None:
+        raise ValueError("--cv-output needs --cv")
     model = _estimator(arguments, arguments.classify)  # so that a wrong flag is refused at once
-    if arguments.progress and model._method == "knn":
-        warn_idle("progress", "on knn")
-    problem, named = _read(arguments, model.missing == "error")
+    method = _core.Method(model._method)
+    if arguments.progress and not method.evolves:
+        warn_idle("progress", f"on {model._method}")
+    if arguments.init_model and (arguments.cv is not None or not method.goes_on):
+        raise ValueError(
+            "--init-model needs boosted GSGP, and no --cv: it has seen the held-out rows"
+        )
+    first = load(arguments.init_model) if arguments.init_model else None
+    problem, table = _read(arguments, model.missing == "error", first and first._model)
     X, y = problem.inputs, problem.target
     if arguments.classify or y.dtype == "category":
         model, y = _estimator(arguments, classify=True), _labels(y)
     print(f"{len(y)} rows, {X.shape[1]} inputs, target {y.name!r}", flush=True)
     for reading in problem.readings:
         note(f"read {reading}")
-    X = X if named else X.set_axis(range(X.shape[1]), axis=1)
-    by = (
-        {}
-        if problem.splitter is None
-        else {"groups" if arguments.group else "order": problem.splitter}
-    )
+    X = X if table.has_header else X.set_axis(range(X.shape[1]), axis=1)
+    by = problem.splitters
     if arguments.cv is not None:
-        cross_validate(model, X, y, by, arguments.cv, arguments.seed or 0)
+        outputs = cross_validate(model, X, y, by, arguments.cv, arguments.seed or 0)
+        if arguments.cv_output:
+            classes = [str(name) for name in outputs] if y.dtype != float else []
+            found = outputs_frame(outputs.to_numpy(), outputs.index, classes, with_chances=True)
+            emit(csv_of(table, found), arguments.cv_output)
         if output is None:
             return 0
-    if by and model._method != "boosted":
-        if arguments.cv is None:
-            warn_idle(
-                "group" if arguments.group else "order_by",
-                "without --cv, but to leave its column out",
-            )
+    if not method.holds_out:
+        for role in by if arguments.cv is None else ():
+            flag = "group" if role == "groups" else "order_by"
+            warn_idle(flag, "without --cv, but to leave its column out")
         by = {}
 
     start = time.perf_counter()
-    stopped_by = _fit(
-        model, X, y, checkpoint=checkpoint, checkpoint_every=arguments.checkpoint_every, **by
-    )
+    saving = {"checkpoint": checkpoint, "checkpoint_every": arguments.checkpoint_every}
+    with _counting_columns_from_one():
+        stopped_by = _fit(model, X, y, init_model=first, **saving, **by)
     # New rows are read as these were.
-    for name, value in (("na", arguments.na), ("date_order", problem.date_order)):
-        model._adopt(with_note(model._model, name, value) if value else model._model)
-    if model._method != "knn":
-        measure = error_name(settings_of(model._model))
+    model._adopt(with_gap_codes(with_styles(model._model, problem.styles), table.options.na))
+    if method.evolves:
         error, count = model.history_["train_error"][-1], model.n_generations_
+        measure = error_name(model._model)
         print(f"{model._method}: training {measure} {error:.6g} after {count} generations")
-    if model._method == "law":
+    if method.finds_laws:
         print(verdict_on(model._model))
+    resumes = bool(stopped_by and checkpoint) and model._checkpointed
     note(f"fitted in {time.perf_counter() - start:.2f} s")
     if stopped_by:
         note(
             f"stopped by {signal.Signals(stopped_by).name}"
-            + ("; run the same command to resume" if checkpoint else "")
+            + ("; run the same command to resume" if resumes else "")
         )
     if output is None:
         note("the model was not saved: name a file with -o")
-    elif not (stopped_by == signal.SIGTERM and checkpoint):
+    elif not (stopped_by == signal.SIGTERM and resumes):
         # An unfinished model never takes the place of a finished one.
         path = f"{output}.partial" if stopped_by and os.path.isfile(output) else output
         model.save(path)

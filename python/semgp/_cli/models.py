@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from .. import _core, _export
+from .._columns.stored import zones_of
 from .._config import thread_count
 from .._inspect import error_name, names_of, settings_of, verdict_on
 from .common import Arguments, add_command, check_output, emit, load_model, note
@@ -37,6 +38,8 @@ def register(commands: Any) -> None:
 def _changed_settings(model: _core.Model) -> str:
     settings, defaults = settings_of(model), json.loads(json.dumps(_core.defaults(model.method)))
     defaults |= {"loss": "log_loss"} if model.classes else {}
+    if settings.pop("stop_on_eval", False):
+        settings["early_stopping"] = "eval_set"
     changed = {name: value for name, value in settings.items() if value != defaults.get(name)}
     return ", ".join(
         f"{name}={tuple(v) if isinstance(v, list) else v!r}" for name, v in sorted(changed.items())
@@ -56,7 +59,7 @@ def _show_fit(model: _core.Model) -> None:
     if known := [
         f"{value:.6g} {where}" for where, value in errors.items() if not math.isnan(value)
     ]:
-        print(f"{error_name(settings_of(model))}: {', '.join(known)}")
+        print(f"{error_name(model)}: {', '.join(known)}")
     if not math.isnan(summary["target_spread"]):
         shares = zip(model.importances(thread_count(None)), names_of(model), strict=True)
         main = sorted(shares, key=lambda pair: -pair[0])[:_MAIN_INPUTS]
@@ -76,7 +79,7 @@ def show(arguments: Arguments) -> None:
     if unused := [name for j, name in enumerate(names) if j not in used]:
         print(f"unused: {', '.join(map(repr, unused))}")
     _show_fit(model)
-    if model.method == "law":
+    if _core.Method(model.method).finds_laws:
         print(verdict_on(model))
     if model.neighbor_count:
         print(f"size: {len(model.training_rows):,} training rows, k = {model.neighbor_count}")
@@ -105,6 +108,8 @@ def export(arguments: Arguments) -> None:
         raise ValueError("--digits applies to text and latex alone")
     elif arguments.to == "spreadsheet":
         text = _export.to_spreadsheet(model)
+        for name, zone in zones_of(model).items():
+            note(f"give the times of {name!r} by the clock of {zone}")
     else:
         text = _export.to_code(model, arguments.to, arguments.name, arguments.gradient)
     emit(text.rstrip("\n") + "\n", arguments.output)

@@ -1,9 +1,9 @@
-"""semgp predict and compress: the commands that take a saved model to a table."""
+"""semgp predict, score and compress: the commands that take a saved model to a table."""
 
-import csv
 import dataclasses
-import io
+import importlib
 import os
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,21 +11,24 @@ import numpy as np
 import pandas as pd
 
 from .. import _core
-from .._columns.cells import text_of
-from .._columns.matrix import Matrix, rows_for
-from .._columns.numbers import is_number
+from .._columns.cells import NUMBER, TEXT, UNUSED, Style, plain, text_of
+from .._columns.levels import Levels
+from .._columns.stored import reader_of, rows_for
 from .._config import thread_count
-from .._inspect import Kind, columns_of, names_of, note_of
-from .._support import Floats, inert, warn_of_undefined
+from .._explain import contributions
+from .._inspect import columns_of, names_of
+from .._support import Floats, warn_of_undefined
 from .._tables import Table, read_table
 from .common import Arguments, add_command, check_output, emit, expendable_output, load_model, note
+from .output import csv_of, outputs_frame
 from .table_flags import add_table_flags, read_options
 
 
 def register(commands: Any) -> None:
     predicting = add_command(commands, "predict", predict, "predict the rows of a table")
     compressing = add_command(commands, "compress", compress, "make a large model a short sum")
-    for parser in (predicting, compressing):
+    scoring = add_command(commands, "score", score, "measure a model on a table with its target")
+    for parser in (predicting, scoring, compressing):
         parser.add_argument("model")
         parser.add_argument("table", help="its columns are matched by name; others are ignored")
         parser.add_argument("--threads", type=int, metavar="N", help="default: all allowed CPUs")
@@ -33,62 +36,64 @@ def register(commands: Any) -> None:
     add = predicting.add_argument
     add("--keep", nargs="+", action="extend", default=[], metavar="NAME", help="copy these columns")
     add("--proba", action="store_true", help="add a classifier's probabilities")
+    add("--explain", action="store_true", help="add each input's share of the prediction")
     add("-o", "--output", metavar="FILE", help="default: standard output")
+    scoring.add_argument("--target", metavar="NAME", help="default: the one that it was fitted to")
+    scoring.add_argument("--drop-unlabelled", action="store_true", help="leave out rows without it")
     compressing.add_argument("--max-terms", type=int, default=400, metavar="N", help="default: 400")
     compressing.add_argument("-o", "--output", metavar="FILE", required=True)
 
 
-def _read(
-    model: _core.Model, arguments: Arguments, kept: Sequence[str] = ()
-) -> tuple[Table, pd.Index, Floats]:
-    """The table, the rows of it that are used, and those as the model takes them."""
-    names, columns, options = model.feature_names, columns_of(model), read_options(arguments)
-    options = dataclasses.replace(options, na=(*options.na, *note_of(model, "na", ())))
-    texts = [j for j, column in enumerate(columns) if column.kind == Kind.TEXT]
+def _open(model: _core.Model, arguments: Arguments, kept: Sequence[str] = ()) -> Table:
+    names, styles, options = model.feature_names, reader_of(model).styles, read_options(arguments)
+    options = dataclasses.replace(options, na=(*options.na, *styles[0].na))
+    texts = [j for j, style in enumerate(styles) if style.kind == TEXT]
     verbatim = [*kept, *(names[j] for j in texts if names)] if names or not texts else None
     table = read_table(arguments.table, options, names, verbatim)
-    wanted = list(range(len(columns)))
+    first_row = {text_of(plain(cell)) for cell in table.cells.iloc[0]}
+    if names and options.header is None and not table.has_header and first_row >= set(names):
+        raise table.error("the first row may hold the names: use --header or --no-header")
+    return table
+
+
+def _rows_of(
+    model: _core.Model, table: Table, aside: Sequence[str] = ()
+) -> tuple[pd.Index, Floats]:
+    """The rows of the table that are used, and those as the model takes them."""
+    names, reader = model.feature_names, reader_of(model)
+    wanted = list(range(model.feature_count))
     if names and table.has_header:
-        wanted = [j for j in wanted if not columns[j].is_left_out or j in model.used_features]
+        wanted = [j for j in wanted if reader.styles[j].kind != UNUSED]
         found = table.find([names[j] for j in wanted])
     else:
-        found = table.chosen()
+        found = [name for name in table.chosen() if name not in aside]
     if len(set(found)) != len(wanted):
         raise table.error(
             f"the model takes {len(wanted)} inputs, but {len(set(found))} columns are left and "
             "there are no names to match: use --columns or --drop"
         )
-    kinds, levels = [columns[j].kind for j in wanted], [columns[j].levels for j in wanted]
-    matrix = table.read(found, kinds, levels, note_of(model, "date_order"))
-    used = table.usable_rows(
-        matrix,
-        found,
-        refuse_gaps=not _core.summary_of(model)["fills_gaps"]
-        and not any(c.had_gaps for c in columns),
-    )
-    whole = Matrix(
-        np.full((used.sum(), len(columns)), np.nan, order="F"),
-        {wanted[k]: each for k, each in matrix.readings.items()},
-    )
-    whole.values[:, wanted] = matrix.values[used]
-    return table, table.cells.index[used], rows_for(model, whole)
+    levels = {k: reader.levels[j] for k, j in enumerate(wanted) if j in reader.levels}
+    matrix = table.read(found, [reader.styles[j] for j in wanted], levels)
+    takes_gaps = _core.summary_of(model)["fills_gaps"] or any(c.had_gaps for c in columns_of(model))
+    used = table.usable_rows(matrix, found, refuse_gaps=not takes_gaps)
+    whole = np.full((used.sum(), model.feature_count), np.nan, order="F")
+    whole[:, wanted] = matrix.values[used]
+    return table.cells.index[used], rows_for(model, whole, names or found)
 
 
-def _note_far_rows(model: _core.Model, rows: Floats) -> None:
-    columns, used = columns_of(model), model.used_features
-    low, high = np.array([(columns[j].low, columns[j].high) for j in used]).reshape(-1, 2).T
-    far = np.abs(rows[:, used] - (low + high) / 2) > high - low
-    if far.any():
-        name = names_of(model)[used[far.sum(axis=0).argmax()]]
-        note(
-            f"semgp: warning: {far.any(axis=1).sum()} of {len(rows)} rows lie far outside the "
-            f"training range, most often in {name!r}"
-        )
+def _outputs(model: _core.Model, rows: Floats, threads: int) -> Floats:
+    if model.classes:
+        return model.predict_proba(rows, threads).reshape(len(rows), -1)
+    found = model.predict(rows, threads)
+    return warn_of_undefined(found) if _core.Method(model.method).finds_laws else found
 
 
-def _cell(value: Any) -> str:
-    text = "" if pd.isna(value) else text_of(value)
-    return text if is_number(text) else inert(text)
+def _contributions(model: _core.Model, rows: Floats, outputs: Floats, threads: int) -> pd.DataFrame:
+    """Of a classifier, they add up to the probability of the class that it predicts."""
+    values, base = contributions(model, rows, None, threads)
+    chosen = outputs.argmax(axis=1) if model.classes else np.zeros(len(rows), int)
+    shares = np.c_[base[chosen], values[np.arange(len(rows)), :, chosen]]
+    return pd.DataFrame(shares, columns=["base", *(f"from {name}" for name in names_of(model))])
 
 
 def predict(arguments: Arguments) -> None:
@@ -96,29 +101,58 @@ def predict(arguments: Arguments) -> None:
     model, threads = load_model(arguments.model), thread_count(arguments.threads)
     if arguments.proba and not model.classes:
         raise ValueError("--proba needs a classifier")
-    table, index, rows = _read(model, arguments, arguments.keep)
+    table = _open(model, arguments, arguments.keep)
+    index, rows = _rows_of(model, table)
     kept = table.find(arguments.keep)
-    _note_far_rows(model, rows)
     if len(table.empty_rows):
         note(f"{table.source}: row {table.empty_rows[0]} is empty, and such rows get an empty line")
+    outputs = _outputs(model, rows, threads)
+    results = outputs_frame(outputs, index, model.classes, arguments.proba)
+    if arguments.explain:
+        results = results.join(_contributions(model, rows, outputs, threads).set_axis(index))
+    emit(csv_of(table, results, kept), arguments.output)
 
-    found, labels = model.predict(rows, threads), list(map(_cell, model.classes))
-    predictions = (warn_of_undefined(found) if model.method == "law" else found).tolist()
-    head = ["prediction"]
-    columns: list[Any] = [[labels[int(p)] if labels else repr(p) for p in predictions]]
-    if arguments.proba:
-        head += [f"p({label})" for label in model.classes]
-        columns += model.predict_proba(rows, threads).reshape(len(rows), -1).T.tolist()
-    # A row that was left out keeps its line, so that the output lines up with the table.
-    results = pd.DataFrame(dict(enumerate(columns)), index, dtype=object).reindex(
-        table.rows, fill_value=""
-    )
-    copied = [map(_cell, table.cells[name].reindex(table.rows)) for name in kept]
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*map(_cell, kept), *head])
-    writer.writerows(zip(*copied, *(column for _, column in results.items()), strict=True))
-    emit(text.getvalue(), arguments.output)
+
+def _measures(truth: Floats, outputs: Floats) -> dict[str, float]:
+    metrics = importlib.import_module("sklearn.metrics")  # which is slow to import
+    if outputs.ndim == 1:
+        return {
+            "RMSE": metrics.root_mean_squared_error(truth, outputs),
+            "MAE": metrics.mean_absolute_error(truth, outputs),
+            "R2": metrics.r2_score(truth, outputs),
+        }
+    # Each class that occurs against the rest, which for two classes is the usual AUC.
+    present = np.unique(truth).astype(int)
+    areas = [metrics.roc_auc_score(truth == k, outputs[:, k]) for k in present if len(present) > 1]
+    return {
+        "log loss": metrics.log_loss(truth, outputs, labels=range(outputs.shape[1])),
+        "accuracy": metrics.accuracy_score(truth, outputs.argmax(axis=1)),
+        "AUC": float(np.mean(areas or np.nan)),
+    }
+
+
+def score(arguments: Arguments) -> None:
+    model = load_model(arguments.model)
+    if not (target := arguments.target or _core.summary_of(model)["target"]):
+        raise ValueError("the model does not know its target's name: give it with --target")
+    table, classes = _open(model, arguments, [target]), model.classes
+    aside = table.find([target])
+    index, rows = _rows_of(model, table, aside)
+    style = Style(TEXT if classes else NUMBER, classes)
+    with warnings.catch_warnings(action="ignore"):  # an unknown class is refused below
+        column = table.read(aside, [style], {0: Levels(classes)}).values[:, 0]
+    truth = pd.Series(column, table.cells.index)[index]
+    for row in truth.index[truth == (len(classes) or np.inf)][:1]:
+        raise table.error(f"row {row}: the model has no class {table.cells[aside[0]][row]!r}")
+    labelled = truth.notna().to_numpy()
+    if not labelled.any() or not (labelled.all() or arguments.drop_unlabelled):
+        row = index[labelled.argmin()]
+        raise table.error(f"row {row} has no {target!r}: use --drop-unlabelled to leave such out")
+    outputs = _outputs(model, rows[labelled], thread_count(arguments.threads))
+    measures = _measures(truth[labelled].to_numpy(), outputs)
+    print(f"{labelled.sum()} rows, target {aside[0]!r}")
+    for name, value in measures.items():
+        print(f"  {name:10}{value:12.6g}")
 
 
 @expendable_output()
@@ -127,7 +161,7 @@ def compress(arguments: Arguments) -> None:
     if not 1 <= arguments.max_terms < 2**31:
         raise ValueError(f"--max-terms must be a positive whole number, got {arguments.max_terms}")
     model = load_model(arguments.model)
-    rows = _read(model, arguments)[2]
+    rows = _rows_of(model, _open(model, arguments))[1]
     small, terms, distance = model.compress(
         rows, arguments.max_terms, thread_count(arguments.threads)
     )

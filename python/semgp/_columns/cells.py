@@ -1,56 +1,58 @@
-"""A column of any Python values, sorted into numbers, gaps and the rest."""
+"""One cell of any library, and how its column is to be read."""
 
 import datetime
-from collections.abc import Collection
-from numbers import Number
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-
-from .numbers import MISSING, evident_decimal, parse
+NUMBER, TEXT, DATE, UNUSED = range(4)
+# In lower case: what stands for a gap among numbers or dates.
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", "nat", "?"})
 
 
-def text_of(value: Any) -> str:
-    """The number 3 is one level, whether it comes as a whole number or as a float."""
-    if isinstance(value, float | np.floating) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, pd.Period):
-        value = value.to_timestamp()
-    if isinstance(value, datetime.date):
-        return value.isoformat().removesuffix("T00:00:00")
-    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
+class Style(NamedTuple):
+    """What the training rows, or the user, settled about a column. None leaves it to the cells."""
+
+    kind: int | None = None
+    levels: Sequence[str] = ()
+    na: Sequence[str] = ()  # what else stands for a gap
+    decimal: str | None = None
+    is_clock: bool = False  # its numbers are times of day or durations, in days
+    date_order: str | None = None
+    insists: bool = False  # on that order, whatever the cells suggest
+    first_year: int | None = None  # of the hundred that two digits can stand for
+    # The clock that days are counted by: a zone's name, or the usual offsets from UTC in minutes.
+    zone: str | Sequence[int] | None = None
 
 
-class Cells:
-    """Each distinct value is looked at once. `places` gives each row's among them.
+class BadCell(ValueError):
+    """`remedy` is "number", "date", "date order" or "decimal"."""
 
-    `blanks` are gaps in any column, and `gaps` in a column of numbers or dates.
-    """
+    def __init__(self, place: int, cell: object, fault: str, remedy: str) -> None:
+        super().__init__(f"{str(cell)[:40]!r} {fault}")
+        self.place, self.remedy = place, remedy
 
-    def __init__(self, column: pd.Series, decimal: str | None, na: Collection[str]) -> None:
-        self.places, distinct = pd.factorize(column.astype(object), use_na_sentinel=False)
-        self.values = np.asarray(distinct, object)
-        self.counts = np.bincount(self.places, minlength=len(self.values))
-        absent = pd.isna(self.values)
-        self.texts = np.full(len(self.values), "", object)
-        self.texts[~absent] = [text_of(value) for value in self.values[~absent]]
-        self.decimal = decimal or evident_decimal(self.texts)
 
-        self.numbers = np.full(len(self.values), np.nan)
-        # A spreadsheet's own numbers are never read by the decimal mark of its text.
-        native = np.array([isinstance(v, Number | np.bool_) for v in self.values], bool) & ~absent
-        self.numbers[native] = self.values[native].astype(float)
-        spelt = np.array([text.lower() in MISSING for text in self.texts], bool)
-        self.numbers[~native & ~spelt] = parse(
-            list(self.texts[~native & ~spelt]), self.decimal or "."
-        )
-        blank = {"", "NA", *na}
-        self.blanks = np.array([text in blank for text in self.texts], bool)
-        self.blanks |= np.isin(self.numbers, parse(list(na), "."))
-        self.gaps = self.blanks | spelt
-        self.numbers[self.gaps] = np.nan
-        self.words = np.isnan(self.numbers) & ~self.gaps
+def plain(cell: Any) -> Any:
+    """As a value of Python's own, or None for a gap."""
+    if type(cell) is str:
+        return cell
+    name = type(cell).__name__
+    if name in ("datetime64", "timedelta64"):
+        cell = cell.astype(f"{name}[us]")
+    if name == "Period":
+        return cell.to_timestamp()
+    if name in ("NaTType", "NAType", "MaskedConstant"):
+        return None
+    cell = cell.item() if type(cell).__module__ == "numpy" else cell
+    return None if cell != cell else cell
 
-    def first_row(self, among: Any) -> int:
-        return int(among[self.places].argmax())
+
+def text_of(cell: Any) -> str:
+    """Of a plain cell. The number 3 is one level, whether it comes whole or as a float."""
+    if cell is None:
+        return ""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, datetime.date):
+        return cell.isoformat().removesuffix("T00:00:00")
+    return (cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)).strip()

@@ -1,122 +1,150 @@
-"""Tells numbers, text and dates apart, and reads a column as one of them."""
+"""Tells numbers, text and dates apart, and reads a pandas column as one of them."""
 
+import datetime
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._inspect import Kind
 from .._support import Floats
-from .cells import Cells
-from .dates import AmbiguousOrder, days_of, is_date, parse_dates
-from .numbers import is_doubtful, parse
+from .cells import DATE, NUMBER, TEXT, UNUSED, BadCell, Style, plain, text_of
+from .dates import date_parts, read_days, zone_name
+from .levels import Levels, canonical, unknown_levels
+from .numbers import duration_of, find_gaps, numbers_of, read_numbers
 
 _CLEAR_MAJORITY = 0.9
-_MANY_MEASUREMENTS = 20
+_FEW_VALUES = 20  # as levels, so few lose little. More must not silently turn into text.
 _MEASUREMENT = re.compile(
     r"[-+(<>=≤≥≈~ $€£¥₹\u2212]*(?:(?:USD|EUR|GBP|CHF) ?)?[.,]?\d[\d.,' \u00a0]*(?:[eE][-+]?\d+)?"
     r"(?:[^\W\d]|[%‰°$€£¥*+/])*[23]?\)?-?"
 )
 
 
-@dataclass(frozen=True)
-class Spelling:
-    """How cells are written, where they don't show it themselves."""
-
-    decimal: str | None = None
-    na: Sequence[str] = ()
-    date_order: str | None = None
-    usual_date_order: str | None = None  # that of the training rows
-
-
 class Reading(NamedTuple):
-    """NaN is a gap. Text is given as places in `levels`, and dates as days since 1970."""
+    """NaN is a gap, and text is places in the style's levels. A notice follows a column's name."""
 
-    kind: Kind
     values: Floats
-    levels: Sequence[str] = ()
-    date_order: str | None = None
-
-
-class BadCell(ValueError):
-    """`remedy` is "number", "date", "date order" or "decimal"."""
-
-    def __init__(self, row: int, cell: object, fault: str, remedy: str) -> None:
-        super().__init__(f"{str(cell)[:40]!r} {fault}")
-        self.row, self.remedy = row, remedy
+    style: Style
+    notices: Sequence[str] = ()
 
 
 def is_plain(dtype: object) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
-def _kind_of(cells: Cells) -> Kind:
-    filled, words = cells.counts[~cells.gaps].sum(), cells.counts[cells.words].sum()
-    if not words or filled - words > _CLEAR_MAJORITY * filled:
-        return Kind.NUMBER
-    dated = np.array(list(map(is_date, cells.values, cells.texts)), bool) & cells.words
-    if cells.counts[dated].sum() > _CLEAR_MAJORITY * filled or dated.sum() > _MANY_MEASUREMENTS:
-        return Kind.DATE
-    measurements = sum(_MEASUREMENT.fullmatch(text) is not None for text in cells.texts)
-    return Kind.NUMBER if measurements > _MANY_MEASUREMENTS else Kind.TEXT
+def _is_category(dtype: object) -> bool:
+    return isinstance(dtype, pd.CategoricalDtype) or str(dtype).startswith("dictionary<")
 
 
-def _refuse(cells: Cells, wrong: np.ndarray, fault: str, remedy: str) -> None:
-    if wrong.any():
-        row = cells.first_row(wrong)
-        raise BadCell(row, cells.texts[cells.places[row]], fault, remedy)
+def _style_of(cells: list[Any], counts: Any, style: Style) -> tuple[Style, list[str]]:
+    """With the kind that the distinct cells suggest, and a notice if that is a close call."""
+    texts = list(map(text_of, cells))
+    numbers = np.array(numbers_of(cells, texts, style.decimal))
+    filled = ~np.array(find_gaps(texts, numbers.tolist(), style.na), bool)
+    numeric, words = filled & ~np.isnan(numbers), filled & np.isnan(numbers)
+
+    def where(test: Any, values: Sequence[Any] = texts) -> Any:
+        return np.array([word and bool(test(values[i])) for i, word in enumerate(words)], bool)
+
+    def prevail(among: Any) -> bool:
+        return bool(counts[among].sum() > _CLEAR_MAJORITY * counts[filled].sum())
+
+    if not words.any():
+        padded = next((text for text in texts if re.fullmatch(r"0\d+", text)), None)
+        if padded and all(texts[i].isdigit() for i in np.flatnonzero(filled)):
+            return style._replace(kind=TEXT), [f"has codes such as {padded!r}, so it is text"]
+        return style._replace(kind=NUMBER), []
+    dated = where(date_parts) | where(lambda cell: isinstance(cell, datetime.date), cells)
+    if prevail(dated) or dated.sum() > _FEW_VALUES:
+        return style._replace(kind=DATE), []
+    timed = where(lambda cell: duration_of(cell) is not None, cells)
+    if not numeric.any() and (prevail(timed) or timed.sum() > _FEW_VALUES):
+        return style._replace(kind=NUMBER, is_clock=True), []
+    measured = numeric | where(_MEASUREMENT.fullmatch)
+    if numeric.sum() > _FEW_VALUES or (prevail(measured) and measured.sum() > _FEW_VALUES):
+        return style._replace(kind=NUMBER), []
+    if not prevail(numeric):
+        return style._replace(kind=TEXT), []
+    if counts[words].min() == 1:  # a category recurs, and a stray cell is refused
+        return style._replace(kind=NUMBER), []
+    notice = f"has {texts[words.argmax()][:40]!r} among few distinct numbers, so it is text"
+    return style._replace(kind=TEXT), [notice]
 
 
-def _as_numbers(cells: Cells) -> Reading:
-    _refuse(cells, cells.words, "is text or a date, not a number", "number")
-    if cells.decimal is None:
-        doubtful = np.array([is_doubtful(text, ",") for text in cells.texts], bool)
-        _refuse(cells, doubtful, "may have decimals or thousands", "decimal")
-    return Reading(Kind.NUMBER, cells.numbers[cells.places])
+def _new_levels(cells: list[Any], counts: Any, style: Style, declared: bool) -> Reading:
+    """A level is named by its commonest spelling. A category's NA is a level: it has real gaps."""
+    texts = list(map(text_of, cells))
+    gaps = np.isnan(Levels(["NA"] * (declared and "NA" not in style.na)).codes_of(cells, style))
+    places, keys = pd.factorize(np.where(gaps, None, np.array(list(map(canonical, texts)), object)))  # type: ignore[call-overload]
+    names = [""] * len(keys)
+    for i in sorted(np.flatnonzero(~gaps).tolist(), key=lambda i: (counts[i], texts[i])):
+        names[places[i]] = texts[i]
+    return Reading(np.where(gaps, np.nan, places), style._replace(levels=names))
 
 
-def _as_dates(cells: Cells, spelling: Spelling) -> Reading:
+def _known_levels(cells: list[Any], counts: Any, style: Style, levels: Levels) -> Reading:
+    codes = np.array(levels.codes_of(cells, style), float)
+    unknown = {
+        text_of(cells[i]): int(counts[i]) for i in np.flatnonzero(codes == len(style.levels))
+    }
+    return Reading(codes, style, [unknown_levels(unknown)] if unknown and style.levels else [])
+
+
+def _typed_days(column: pd.Series, style: Style) -> Reading | None:
+    """The quick way for a column of times, if one zone or none settles it."""
+    is_period = isinstance(column.dtype, pd.PeriodDtype)
+    times = pd.DatetimeIndex(column.dt.to_timestamp() if is_period else column.array)
+    zone = style.zone
+    if times.tz is not None:
+        zone = zone_name(times.tz) if zone is None else zone
+        if not isinstance(zone, str) and len(zone or ()) != 1:
+            return None
+        minutes = None if isinstance(zone, str) or not zone else datetime.timedelta(minutes=zone[0])
+        times = times.tz_convert(zone if minutes is None else datetime.timezone(minutes))
+    since = times.tz_localize(None).to_numpy("M8[us]") - np.datetime64(0, "us")
+    return Reading(since / np.timedelta64(1, "D"), style._replace(kind=DATE, zone=zone or []))
+
+
+def _typed(column: pd.Series, style: Style) -> Reading | None:
+    """For a column whose type says all."""
+    if style.kind == UNUSED:
+        return Reading(np.full(len(column), np.nan), style)
+    if style.kind in (None, DATE) and (
+        column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype)
+    ):
+        return _typed_days(column, style)
+    if style.kind in (None, NUMBER) and column.dtype.kind == "m":
+        days = pd.TimedeltaIndex(column.array).to_numpy("m8[us]") / np.timedelta64(1, "D")
+        return Reading(days, style._replace(kind=NUMBER, is_clock=True))
+    if style.kind in (None, NUMBER) and column.dtype.kind in "biuf" and not style.na:
+        return Reading(column.to_numpy(float, na_value=np.nan), style._replace(kind=NUMBER))
+    return None
+
+
+def read_column(column: pd.Series, style: Style, levels: Levels | None = None) -> Reading:
+    """`levels` are a model's. Without them, text gets levels of its own."""
+    if typed := _typed(column, style):
+        return typed
+    places, distinct = pd.factorize(column.astype(object), use_na_sentinel=False)
+    cells, counts = list(map(plain, distinct)), np.bincount(places, minlength=len(distinct))
+    notices: list[str] = []
+    if style.kind is None and _is_category(column.dtype):
+        style = style._replace(kind=TEXT)
+    elif style.kind is None:
+        style, notices = _style_of(cells, counts, style)
     try:
-        days, order = parse_dates(list(cells.texts), spelling.date_order, spelling.usual_date_order)
-    except AmbiguousOrder as error:
-        doubtful = np.arange(len(cells.texts)) == error.args[0]
-        _refuse(cells, doubtful, "does not show which is the day and which the month", "date order")
-    _refuse(cells, np.isnan(days) & ~cells.gaps, "is no date", "date")
-    return Reading(Kind.DATE, np.where(cells.gaps, np.nan, days)[cells.places], date_order=order)
-
-
-def _as_text(cells: Cells, known: Sequence[str]) -> Reading:
-    """A known level always wins. Failing that, one matches by its value or in any letter case."""
-    texts, exact = cells.texts.copy(), set(known)
-    alike: dict[object, str | None] = {}
-    for level, number in zip(known, parse(list(known), "."), strict=True):
-        key = level.casefold() if np.isnan(number) else number
-        alike[key] = None if key in alike else level
-    for i, text in enumerate(texts if known else ()):
-        if text not in exact:
-            texts[i] = alike.get(cells.numbers[i]) or alike.get(text.casefold()) or text
-    texts[cells.blanks & np.array([text not in exact for text in texts], bool)] = None
-    codes, levels = pd.factorize(texts)
-    return Reading(Kind.TEXT, np.where(codes < 0, np.nan, codes)[cells.places], list(levels))
-
-
-def read_column(
-    column: pd.Series, spelling: Spelling, kind: int | None = None, known: Sequence[str] = ()
-) -> Reading:
-    """`kind` and the `known` levels are those of the training rows, or else they are found."""
-    timed = column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype)
-    if timed and kind in (None, Kind.DATE):
-        return Reading(Kind.DATE, days_of(column))
-    if column.dtype.kind == "m" and kind in (None, Kind.NUMBER):
-        return Reading(Kind.NUMBER, days_of(column))
-    if column.dtype.kind in "biuf" and kind in (None, Kind.NUMBER) and not spelling.na:
-        return Reading(Kind.NUMBER, column.to_numpy(float, na_value=np.nan))
-    cells = Cells(column, spelling.decimal, spelling.na)
-    if kind is None:
-        kind = Kind.TEXT if isinstance(column.dtype, pd.CategoricalDtype) else _kind_of(cells)
-    if kind == Kind.TEXT:
-        return _as_text(cells, known)
-    return _as_numbers(cells) if kind == Kind.NUMBER else _as_dates(cells, spelling)
+        if style.kind == NUMBER:
+            found = Reading(np.array(read_numbers(cells, style), float), style)
+        elif style.kind == DATE:
+            days = read_days(cells, style)
+            found = Reading(np.array(days.values, float), days.style, days.notices)
+        elif levels:
+            found = _known_levels(cells, counts, style, levels)
+        else:
+            found = _new_levels(cells, counts, style, _is_category(column.dtype))
+    except BadCell as error:
+        error.place = int((places == error.place).argmax())
+        raise
+    return Reading(found.values[places], found.style, [*notices, *found.notices])

@@ -1,16 +1,19 @@
-"""Turns cells of text into numbers, with a decimal point or a decimal comma."""
+"""Cells as numbers, with a decimal point or a decimal comma."""
 
 import contextlib
+import datetime
+import math
 import re
 from collections.abc import Iterable, Sequence
+from numbers import Number
+from typing import Any
 
-import numpy as np
+from .cells import MISSING, BadCell, Style, text_of
 
-from .._support import Floats
-
-# In lower case: what stands for a gap among numbers.
-MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", "nat", "?"})
-
+_CLOCK = re.compile(
+    r"(?:(\d+) days?,? )?(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?([ap])m)?", re.IGNORECASE
+)
+DAY = datetime.timedelta(days=1)
 _OTHER = {".": ",", ",": "."}
 _GROUPING = "' \u00a0\u202f"
 _WORDS = {"true": 1.0, "false": 0.0} | {
@@ -61,18 +64,60 @@ def find_decimal(cells: Sequence[str], semicolons: bool) -> str:
     return "."
 
 
-def parse(cells: Sequence[str], decimal: str) -> Floats:
+def parse(cells: Sequence[str], decimal: str) -> list[float]:
     """NaN stands for each cell that is not a number. The cells have no spaces around them."""
-    joined = "\n".join(cells)
-    if not _NOT_PLAIN[decimal].search(joined):
+    if not _NOT_PLAIN[decimal].search("\n".join(cells)):
         with contextlib.suppress(ValueError):  # a date, say, has the same characters
-            return np.array(joined.replace(decimal, ".").split("\n"), float).reshape(len(cells))
+            return [float(cell.replace(decimal, ".")) for cell in cells]
     spelling = {decimal: ".", "\u2212": "-", "d": "e", "D": "e"}
     plain = str.maketrans(spelling | dict.fromkeys(_OTHER[decimal] + _GROUPING))
     matches = _NUMBER[decimal].fullmatch
-    return np.array(
-        [
-            float(cell.translate(plain)) if matches(cell) else _WORDS.get(cell.lower(), np.nan)
-            for cell in cells
-        ]
-    )
+    return [
+        float(cell.translate(plain)) if matches(cell) else _WORDS.get(cell.lower(), math.nan)
+        for cell in cells
+    ]
+
+
+def duration_of(cell: Any) -> datetime.timedelta | None:
+    """Of a duration or a time of day, as a value or as text."""
+    if isinstance(cell, datetime.timedelta):
+        return cell
+    clock = cell.replace(tzinfo=None) if isinstance(cell, datetime.time) else cell
+    if not (match := _CLOCK.fullmatch(text_of(clock))):
+        return None
+    days, hours, minutes, seconds = (float(part or 0) for part in match.groups()[:4])
+    if match[5]:
+        hours = hours % 12 + 12 * (match[5].lower() == "p")
+    return datetime.timedelta(days, seconds, minutes=minutes, hours=hours)
+
+
+def numbers_of(cells: Sequence[Any], texts: Sequence[str], decimal: str | None) -> list[float]:
+    """NaN for a gap or a word. A cell that is a number already is not read by the decimal mark."""
+    spelt = parse(texts, decimal or evident_decimal(texts) or ".")
+    return [float(c) if isinstance(c, Number) else spelt[i] for i, c in enumerate(cells)]  # type: ignore[arg-type]
+
+
+def find_gaps(texts: Sequence[str], numbers: Sequence[float], na: Sequence[str]) -> list[bool]:
+    """In a column of numbers or dates."""
+    codes = set(parse(na, "."))
+    return [
+        text in na or text.lower() in MISSING or (numbers[i] == numbers[i] and numbers[i] in codes)
+        for i, text in enumerate(texts)
+    ]
+
+
+def read_numbers(cells: Sequence[Any], style: Style) -> list[float]:
+    texts = list(map(text_of, cells))
+    decimal = style.decimal or evident_decimal(texts)
+    numbers = numbers_of(cells, texts, decimal or ".")
+    for i, is_gap in enumerate(find_gaps(texts, numbers, style.na)):
+        if is_gap:
+            numbers[i] = math.nan
+        elif math.isnan(numbers[i]):
+            timed = style.is_clock or isinstance(cells[i], datetime.timedelta)
+            if not timed or (duration := duration_of(cells[i])) is None:
+                raise BadCell(i, texts[i], "is text or a date, not a number", "number")
+            numbers[i] = duration / DAY
+        elif decimal is None and is_doubtful(texts[i], ","):
+            raise BadCell(i, texts[i], "may have decimals or thousands", "decimal")
+    return numbers

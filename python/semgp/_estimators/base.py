@@ -1,27 +1,34 @@
 """What every estimator shares: checking input, predicting and saving."""
 
 import copy
+import math
 import os
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import _core, _export
-from .._columns.kinds import Spelling
-from .._columns.matrix import Matrix, rows_for
+from .._columns.cells import DATE, TEXT, Style, text_of
+from .._columns.dates import zone_text
+from .._columns.matrix import Matrix
+from .._columns.stored import Reader, reader_of, rows_for
 from .._config import thread_count
-from .._inspect import Column, columns_of, names_of, note_of
+from .._inspect import columns_of, names_of
 from .._support import Floats, PathLike
 from .docstrings import with_inherited_sections
-from .inputs import as_table, matrix_of, vector_of
+from .inputs import as_table, matrix_of, vector_of, with_dates_as_counts
 from .ranks import Ranks
+
+_KINDS = ("number", "text", "date", "left out")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -59,9 +66,33 @@ class Estimator(BaseEstimator):
         """Write the model, atomically, to a file that `semgp.load` and the C++ library read."""
         self._fitted_model().save(os.fsencode(path))
 
+    def outside(self, X: ArrayLike) -> NDArray[np.bool_]:
+        """Return whether each row has a value beyond the training range, or an unseen level or gap.
+
+        The ranges make a box, so it cannot see a hole between the training rows.
+        """
+        model = self._fitted_model()
+        with warnings.catch_warnings(action="ignore"):  # they would only repeat the answer
+            values = self._new_matrix(X, reader_of(model)).values
+        return np.array(model.outside(values), bool)
+
+    @property
+    def columns_(self) -> pd.DataFrame:
+        """How each column was read: its kind, levels, range, gaps, order of dates and time zone."""
+        model, rows = self._fitted_model(), []
+        for column, style in zip(columns_of(model), reader_of(model).styles, strict=True):
+            is_date, ends = style.kind == DATE, np.array([column.low, column.high])
+            low, high = (ends * 86_400).round().astype("M8[s]") if is_date else ends
+            kind = "time" if style.is_clock else _KINDS[style.kind or 0]
+            dates = (style.date_order, zone_text(style.zone)) if is_date else (None, None)
+            levels = tuple(column.levels) if style.kind == TEXT else None
+            rows.append((kind, levels, low, high, column.had_gaps, *dates))
+        heads = ["kind", "levels", "low", "high", "gaps", "date_order", "zone"]
+        return pd.DataFrame(rows, names_of(model), heads, object)
+
     @property
     def feature_importances_(self) -> Floats:
-        """Each input's share of the variation in the predictions. They add up to 1."""
+        """How much each input moves the predictions when it alone is varied. They add up to 1."""
         model = self._fitted_model()
         try:
             return np.array(model.importances(thread_count(self.n_jobs)))
@@ -75,6 +106,9 @@ class Estimator(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self.missing == "fill"
         return tags
+
+    def _validate(self) -> None:
+        _core.validate(self._method, self.get_params())
 
     def _fitted_model(self) -> _core.Model:
         check_is_fitted(self)
@@ -96,7 +130,7 @@ class Estimator(BaseEstimator):
             other.__dict__.pop(name, None)
         return other
 
-    def _new_matrix(self, X: ArrayLike, columns: list[Column], spelling: Spelling) -> Matrix:
+    def _new_matrix(self, X: ArrayLike, reader: Reader) -> Matrix:
         table = as_table(X)
         given = list(getattr(table, "columns", ()))
         fitted = list(getattr(self, "feature_names_in_", ()))
@@ -108,37 +142,54 @@ class Estimator(BaseEstimator):
                 f"Out of place: {moved}"
             )
         validate_data(self, table, reset=False, skip_check_array=True)
-        return matrix_of(table, spelling, columns)
+        return matrix_of(table, reader)
 
     def _rows_of(self, X: ArrayLike) -> Floats:
         model = self._fitted_model()
-        spelling = Spelling(None, note_of(model, "na", ()), None, note_of(model, "date_order"))
-        return rows_for(model, self._new_matrix(X, columns_of(model), spelling))
+        if isinstance(X, pd.DataFrame) and math.isnan(_core.summary_of(model)["target_spread"]):
+            X = with_dates_as_counts(X)
+        return rows_for(model, self._new_matrix(X, reader_of(model)).values)
+
+    def _cells_of(self, X: ArrayLike) -> Any:
+        """As the user wrote them, to show. A time at midnight is shown as its day."""
+        frame = pd.DataFrame(as_table(X)).astype(object)
+        return frame.map(lambda c: text_of(c) if isinstance(c, pd.Timestamp) else c).to_numpy()
 
     def _training_data(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
-    ) -> dict[str, Any]:
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None,
+        styles: Sequence[Style] = (),
+    ) -> tuple[dict[str, Any], dict[int, Style]]:
+        """The arguments of the engine's fit, and how the columns were read."""
         if y is None:
             name = type(self).__name__
             raise ValueError(f"{name} requires y to be passed, but the target y is None")
         table = as_table(X)
         validate_data(self, table, skip_check_array=True)
-        matrix, names = matrix_of(table, Spelling()), list(getattr(self, "feature_names_in_", ()))
+        matrix, names = (
+            matrix_of(table, styles=styles),
+            list(getattr(self, "feature_names_in_", ())),
+        )
         target_name = getattr(y, "name", None)
         return {
             "X": matrix.values,
-            "columns": matrix.described() if matrix.readings else [],
+            "columns": matrix.described() if matrix.styles else [],
             "feature_names": names,
             "target_name": target_name if names and isinstance(target_name, str) else "",
             "weights": None if sample_weight is None else vector_of(sample_weight, "sample_weight"),
             **self._target_data(y),
-        }
+        }, matrix.styles
 
     def _target_data(self, y: ArrayLike) -> dict[str, Any]:
         return {"y": vector_of(y, "y")}
 
     def _agree_on_target(self, data: dict[str, Any], ranks: Ranks) -> None:
         """Numbers mean the same on every rank."""
+
+    def _weigh_classes(self, data: dict[str, Any], ranks: Ranks) -> None:
+        """Numbers have none."""
 
     @contextmanager
     def _unchanged_on_error(self) -> Iterator[None]:

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -5,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 
 from .. import _core
@@ -33,6 +35,10 @@ class BoostedEstimator(CompressionMixin, EvolvingEstimator):
         The random gates drawn for each one that is kept. A classifier draws twice as many.
     early_stopping
         Keep the generation with the lowest validation error, and stop when that no longer falls.
+        True validates on each individual's own share, and "eval_set" on the rows of `eval_set`.
+    patience
+        The generations without progress that end the fit. None means 50, and an eighth of those
+        that came before.
     """
 
     population_size: int = 5
@@ -40,7 +46,17 @@ class BoostedEstimator(CompressionMixin, EvolvingEstimator):
     learning_rate: float = 0.25
     max_gates: int = 6
     candidates: int = 12
-    early_stopping: bool = True
+    early_stopping: bool | str = True
+    patience: int | None = None
+
+    def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
+        settings = super()._settings(raised)
+        if not isinstance(self.early_stopping, str):
+            return settings
+        if self.early_stopping != "eval_set":
+            choices = 'True, False or "eval_set"'
+            raise ValueError(f"early_stopping must be {choices}, got {self.early_stopping!r}")
+        return settings | {"early_stopping": True, "stop_on_eval": True}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -79,6 +95,12 @@ class BoostedGSGPRegressor(RegressorMixin, BoostedEstimator):
 class BoostedGSGPClassifier(ClassifierMixin, BoostedEstimator):
     """Boosted GSGP for two classes or more. It minimises the log loss, which `history_` holds.
 
+    Parameters
+    ----------
+    class_weight
+        A weight for each label, or "balanced" to give every class the same total. The
+        probabilities are then those of the weighted classes.
+
     Attributes
     ----------
     classes_ : array
@@ -86,6 +108,13 @@ class BoostedGSGPClassifier(ClassifierMixin, BoostedEstimator):
     """
 
     _method = "boosted"
+
+    class_weight: Mapping[Any, float] | str | None = None
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Return the log odds of the second class or, of more than two, a score for each."""
+        scores = _core.scores_of(self._fitted_model(), self._rows_of(X), thread_count(self.n_jobs))
+        return scores.reshape((-1, len(self.classes_)) if len(self.classes_) > 2 else -1).copy()
 
     def predict(self, X: ArrayLike) -> Any:
         """Return the likeliest class of each row."""
@@ -107,6 +136,8 @@ class BoostedGSGPClassifier(ClassifierMixin, BoostedEstimator):
                 raise ValueError(f"y contains {fault} at row {found.argmax()} (counting from 0)")
         given = np.asarray(y)
         values = given.ravel() if given.dtype.kind in "US" else np.asarray(labels.infer_objects())
+        if values.dtype == object:  # as pandas before 2.2 gives its nullable types
+            values = np.asarray(pd.Series(values).infer_objects())
         check_classification_targets(values)
         self.classes_, places = np.unique(values, return_inverse=True)
         return {"y": places, "classes": list(map(str, self.classes_))}
@@ -119,6 +150,21 @@ class BoostedGSGPClassifier(ClassifierMixin, BoostedEstimator):
         data["classes"] = list(map(str, self.classes_))
         if len(own):
             data["y"] = np.searchsorted(self.classes_, own)[data["y"]]
+
+    def _weigh_classes(self, data: dict[str, Any], ranks: Ranks) -> None:
+        if self.class_weight is None:
+            return
+        places, own = np.asarray(data["y"], int), data.get("weights")
+        own = np.ones(len(places)) if own is None else own
+        if len(own) != len(places):
+            return  # the engine says so
+        if self.class_weight == "balanced":
+            totals = sum(ranks.gather(np.bincount(places, own, len(self.classes_))))
+            weights = np.divide(1, totals, out=np.zeros(len(self.classes_)), where=totals > 0)
+        else:
+            classes = self.classes_
+            weights = compute_class_weight(self.class_weight, classes=classes, y=classes)
+        data["weights"] = own * weights[places]
 
     def _eval_target(self, y: ArrayLike) -> Floats:
         labels = series_of(y, "y")

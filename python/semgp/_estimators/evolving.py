@@ -14,10 +14,17 @@ from sklearn.utils import check_random_state
 from tqdm.auto import tqdm
 
 from .. import _core
-from .._columns.kinds import Spelling
-from .._columns.matrix import recode
+from .._columns.cells import DATE, NUMBER, Style
+from .._columns.stored import (
+    Reader,
+    first_year_around,
+    reader_of,
+    styles_of_saved_run,
+    styles_to_go_on,
+    with_gap_codes,
+    with_styles,
+)
 from .._config import thread_count
-from .._inspect import Column, Kind
 from .._support import Floats, PathLike
 from .base import Estimator
 from .hooks import with_adapted_hooks
@@ -25,6 +32,12 @@ from .inputs import group_numbers, vector_of
 from .ranks import Ranks
 
 Callback = Callable[[_core.Progress], object]
+
+
+def _model_of(estimator: Any) -> _core.Model | None:
+    if estimator is not None and not isinstance(estimator, Estimator):
+        raise ValueError(f"init_model must be a fitted estimator of semgp, got {estimator!r}")
+    return None if estimator is None else estimator._fitted_model()
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -74,6 +87,7 @@ class EvolvingEstimator(Estimator):
         groups: ArrayLike | None = None,
         order: ArrayLike | None = None,
         comm: Any = None,
+        init_model: Any = None,
     ) -> Self:
         """Evolve a model. After Ctrl-C the estimator holds the best model so far.
 
@@ -82,7 +96,7 @@ class EvolvingEstimator(Estimator):
         sample_weight
             A row of weight 0 is left out altogether.
         eval_set
-            Rows `(X, y)` whose error is recorded, and never selected on.
+            Rows `(X, y)` whose error is recorded. Only `early_stopping="eval_set"` selects on them.
         callback
             Called with a `Progress` after each generation. Return True to stop.
         checkpoint
@@ -93,10 +107,13 @@ class EvolvingEstimator(Estimator):
             A label for each row. Boosted GSGP's early stopping keeps a group's rows together.
         order
             A number or a date for each row. Boosted GSGP's early stopping then judges rows by what
-            it learnt from earlier ones.
+            it learnt from earlier ones. With `groups` too, it judges later rows of other groups.
         comm
             An mpi4py communicator, for GSGP and boosted GSGP. Every rank calls `fit` with its own
             rows, if it has any, and ends with the same model.
+        init_model
+            A fitted estimator that boosted GSGP keeps, and adds terms to. Give its training rows
+            again, as one block before or after the new rows.
         """
         ranks = Ranks(comm)
         state = getattr(self, "_state", b"") if self.warm_start else b""
@@ -109,14 +126,15 @@ class EvolvingEstimator(Estimator):
                     self._control(callback, checkpoint, checkpoint_every),
                 )
                 _core.validate(self._method, settings)
-                saved = checkpoint is not None and os.path.exists(
-                    ranks.checkpoint_file(os.fsdecode(checkpoint))
-                )
-                seed = self._seed(bool(state) or saved)
+                path = checkpoint and ranks.checkpoint_file(os.fsdecode(checkpoint))
+                seed = self._seed(bool(state) or os.path.exists(path or ""))
+                styles: dict[int, Style] = {}
+                first = _model_of(init_model)
                 if ranks.shared and not np.shape(X)[0]:
                     data: dict[str, Any] = {"X": np.empty((0, 0)), "y": np.empty(0), "columns": []}
                 else:
-                    data = self._training_data(X, y, sample_weight)
+                    earlier = styles_of_saved_run(state, path or None) or styles_to_go_on(first)
+                    data, styles = self._training_data(X, y, sample_weight, earlier)
                     if self.warm_start and not state and self.__sklearn_is_fitted__():
                         warnings.warn(
                             "no run was kept to continue, so this fit starts afresh", stacklevel=2
@@ -128,9 +146,10 @@ class EvolvingEstimator(Estimator):
                 seeds = ranks.gather(seed)
                 if not isinstance(self.random_state, Integral):
                     seed = None if None in seeds else seeds[0]
-                ranks.agree_on_columns(data)
+                styles = ranks.agree_on_columns(data, styles)
+            self._weigh_classes(data, ranks)
             with ranks.together():
-                data["eval_set"] = self._eval_data(eval_set, data)
+                data["eval_set"] = self._eval_data(eval_set, data, styles)
             result = _core.fit(
                 self._method,
                 settings,
@@ -140,8 +159,10 @@ class EvolvingEstimator(Estimator):
                 callback=watcher,
                 resume=state,
                 mpi=ranks.for_engine(),
+                init_model=first,
             )
-        self._take(result)
+        model = with_gap_codes(result["model"], reader_of(first).styles[0].na if first else ())
+        self._take(result | {"styles": styles, "model": model})
         ranks.raise_on_all(raised[0] if raised else result["raised"])
         if state and state == self._state:
             result["warnings"].append("warm_start had nothing to add: raise generations to go on")
@@ -162,13 +183,16 @@ class EvolvingEstimator(Estimator):
             "keep_state": bool(self.warm_start),
         }
 
+    def _validate(self) -> None:
+        _core.validate(self._method, self._settings([]))
+
     def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
         """`raised` is where code that the engine calls puts an exception that ends the fit."""
         return with_adapted_hooks(self.get_params(deep=False), raised)
 
     def _take(self, result: dict[str, Any]) -> None:
-        self._adopt(result["model"])
-        self._state = result["state"]
+        self._adopt(with_styles(result["model"], result["styles"]))
+        self._state, self._checkpointed = result["state"], result["checkpointed"]
         self.history_: dict[str, Floats] = result["history"]
         self.semantics_: Floats = result["semantics"]
         self.n_generations_ = len(self.history_["train_error"]) - 1
@@ -182,18 +206,20 @@ class EvolvingEstimator(Estimator):
     def _eval_target(self, y: ArrayLike) -> Floats:
         return vector_of(y, "y")
 
-    def _eval_data(self, eval_set: Any, training: dict[str, Any]) -> tuple[Floats, Floats] | None:
+    def _eval_data(
+        self, eval_set: Any, training: dict[str, Any], styles: dict[int, Style]
+    ) -> tuple[Floats, Floats] | None:
         if eval_set is None:
             return None
         if isinstance(eval_set, list) and len(eval_set) == 1:  # as boosting libraries spell it
             eval_set = eval_set[0]
         if not isinstance(eval_set, tuple | list) or len(eval_set) != 2:
             raise ValueError("eval_set must be one pair (X, y)")
-        described = training["columns"] or [(Kind.NUMBER, [])] * self.n_features_in_
-        columns = [Column(kind, levels, 0, 0, 0, False) for kind, levels in described]
-        matrix = self._new_matrix(eval_set[0], columns, Spelling())
-        names = training["feature_names"] or [f"x{j}" for j in range(len(columns))]
-        recode(matrix, [column.levels for column in columns], names)
+        own = [styles.get(j, Style(NUMBER)) for j in range(self.n_features_in_)]
+        for j, days in ((j, training["X"][:, j]) for j in styles if styles[j].kind == DATE):
+            span = np.fmin.reduce(days, initial=np.nan), np.fmax.reduce(days, initial=np.nan)
+            own[j] = own[j]._replace(first_year=first_year_around(*span))
+        matrix = self._new_matrix(eval_set[0], Reader(own))
         return matrix.values, self._eval_target(eval_set[1])
 
     def _seed(self, resuming: bool) -> int | None:

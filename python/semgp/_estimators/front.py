@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple, Self
 
+from .._columns.stored import with_styles
 from .base import ExpressionMixin
 from .evolving import EvolvingEstimator
 
@@ -33,5 +34,5 @@ class FrontMixin(ExpressionMixin, EvolvingEstimator):
 
     def _take(self, result: dict[str, Any]) -> None:
         super()._take(result)
-        self._front = [model for model, _ in result["front"]]
+        self._front = [with_styles(model, result["styles"]) for model, _ in result["front"]]
         self.front_ = [FrontPoint(model.formula_size, error) for model, error in result["front"]]

@@ -1,6 +1,7 @@
 """Arrays and data frames of any library, as the engine takes them."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import check_array, column_or_1d
 
-from .._columns.kinds import BadCell, Spelling, is_plain, read_column
+from .._columns.cells import NUMBER, TEXT, BadCell, Style
+from .._columns.kinds import is_plain, read_column
 from .._columns.matrix import BadColumn, Matrix, read_matrix
-from .._inspect import Column, Kind
+from .._columns.stored import Reader
 from .._support import Floats
 
 # The engine checks that values are finite, and names the place.
@@ -33,7 +35,11 @@ def _unmasked(values: Any) -> Any:
 
 def _from_polars(column: Any) -> pd.Series:
     categorical = type(column.dtype).__name__ in ("Categorical", "Enum")
-    return pd.Series(column.to_numpy(), name=column.name, dtype="category" if categorical else None)
+    values = pd.Series(
+        column.to_numpy(), name=column.name, dtype="category" if categorical else None
+    )
+    zone = getattr(column.dtype, "time_zone", None)  # to_numpy gives UTC
+    return values.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else values
 
 
 def as_table(X: Any) -> Any:
@@ -58,20 +64,26 @@ def as_table(X: Any) -> Any:
     return pd.DataFrame(array)
 
 
-def matrix_of(table: Any, spelling: Spelling, columns: list[Column] | None = None) -> Matrix:
-    """`columns` are those of the training rows. Plain float64 goes through without a copy."""
-    kinds = [column.kind for column in columns or ()]
-    dtypes = getattr(table, "dtypes", ())
-    if not any(kinds) and not spelling.na and all(map(is_plain, dtypes)):
+def with_dates_as_counts(table: Any) -> Any:
+    """As release 0.1.0 read them."""
+    for j, dtype in enumerate(getattr(table, "dtypes", ())):
+        if dtype.kind == "M":
+            warnings.warn("this model read dates as counts of their own time unit", stacklevel=2)
+            table = table.copy()
+            table.isetitem(j, table.iloc[:, j].astype("int64").where(table.iloc[:, j].notna()))
+    return table
+
+
+def matrix_of(table: Any, reader: Reader | None = None, styles: Sequence[Style] = ()) -> Matrix:
+    """New rows have a `reader`, and training rows may have `styles`. Float64 is not copied."""
+    is_numbers = reader.is_plain if reader else not any(style.kind or style.na for style in styles)
+    if is_numbers and all(map(is_plain, getattr(table, "dtypes", ()))):
         return Matrix(np.asarray(table, float))
     frame = pd.DataFrame(table)
-    for j, column in enumerate(columns or ()):
-        if frame.dtypes.iloc[j].kind == "M" and column.kind == Kind.NUMBER and np.isnan(column.low):
-            warnings.warn("this model read dates as counts of their own time unit", stacklevel=2)
-            frame = frame.copy()
-            frame.isetitem(j, frame.iloc[:, j].astype("int64").where(frame.iloc[:, j].notna()))
     try:
-        return read_matrix(frame, spelling, kinds, [column.levels for column in columns or ()])
+        if reader:
+            return read_matrix(frame, reader.styles, reader.levels)
+        return read_matrix(frame, styles if len(styles) == frame.shape[1] else ())
     except BadColumn as error:
         place = f"row {error.row} (counting from 0), column {frame.columns[error.column]!r}"
         raise ValueError(f"X, {place}: {error}; {_REMEDIES[error.remedy]}") from None
@@ -98,10 +110,10 @@ def vector_of(values: Any, name: str) -> Floats:
         raise ValueError(f"Complex data not supported in {name}")
     timed = name == "order" or column.dtype.kind == "M"
     try:
-        reading = read_column(column, Spelling(), None if timed else Kind.NUMBER)
+        reading = read_column(column, Style(None if timed else NUMBER, zone=[0]))
     except BadCell as error:
-        raise ValueError(f"{name}, row {error.row} (counting from 0): {error}") from None
-    if reading.kind == Kind.TEXT:
+        raise ValueError(f"{name}, row {error.place} (counting from 0): {error}") from None
+    if reading.style.kind == TEXT:
         raise ValueError(f"{name} must hold numbers or dates")
     return reading.values
 

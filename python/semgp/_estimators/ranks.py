@@ -7,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .._columns.cells import NUMBER, Style
 from .._columns.matrix import recoded
-from .._inspect import Kind
-
-_MOST_LEVELS = 10_000  # that a rank names, of one column. The model keeps a hundred.
 
 
 class Ranks:
@@ -61,38 +59,40 @@ class Ranks:
             self.raise_on_all(error)
         self.raise_on_all(None)
 
-    def agree_on_columns(self, data: dict[str, Any]) -> None:
-        """Gives each column one kind and one list of levels, and recodes this rank's text."""
+    def agree_on_columns(self, data: dict[str, Any], styles: dict[int, Style]) -> dict[int, Style]:
+        """Gives each column one style and one list of levels, and recodes this rank's text."""
         X = data["X"]
-        own = data["columns"] or [(Kind.NUMBER, [])] * X.shape[1]
-        seen = [_commonest(X[:, j], *column) for j, column in enumerate(own)]
+        # A column of nothing but gaps has no kind of its own.
+        seen = [
+            None if np.isnan(X[:, j]).all() else styles.get(j, Style(NUMBER))
+            for j in range(X.shape[1])
+        ]
         everyone = {rank: each for rank, each in enumerate(self.gather(seen)) if each}
         if len({len(each) for each in everyone.values()}) > 1:
             raise ValueError("the ranks differ in their number of columns")
-        data["columns"] = []
-        for j, (_, levels) in enumerate(own):
+        agreed, names = {}, data.get("feature_names")
+        for j in range(len(next(iter(everyone.values()), ()))):
             views = {rank: each[j] for rank, each in everyone.items() if each[j]}
-            data["columns"].append(_joined(views, (data["feature_names"] or range(len(own)))[j]))
-            if levels:
-                X[:, j] = recoded(X[:, j], levels, data["columns"][j][1])
+            agreed[j] = _joined(views, names[j] if names else j)
+            if j in styles and styles[j].levels:
+                X[:, j] = recoded(X[:, j], styles[j].levels, agreed[j].levels)
+        data["columns"] = [(style.kind, style.levels) for style in agreed.values()][: X.shape[1]]
+        return agreed
 
 
-_View = tuple[int, list[str]]
-
-
-def _commonest(values: Any, kind: int, levels: list[str]) -> _View | None:
-    """None for a column of nothing but gaps, which has no kind of its own."""
-    if np.isnan(values).all():
-        return None
-    counts = np.bincount(values[~np.isnan(values)].astype(int)) if levels else np.empty(0)
-    return kind, [levels[code] for code in np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]
-
-
-def _joined(views: dict[int, _View], name: object) -> _View:
-    kinds = {Kind(kind): rank for rank, (kind, _) in views.items()}
+def _joined(views: dict[int, Style], name: object) -> Style:
+    kinds = {("number", "text", "date")[style.kind or 0]: rank for rank, style in views.items()}
     if len(kinds) > 1:
-        found = " and ".join(f"{kind.name.lower()} on rank {rank}" for kind, rank in kinds.items())
+        found = " and ".join(f"{kind} on rank {rank}" for kind, rank in kinds.items())
         raise ValueError(f"column {name!r} is {found}: give it one type everywhere")
-    return max(kinds, default=Kind.NUMBER), sorted(
-        {each for _, levels in views.values() for each in levels}
+    styles = list(views.values()) or [Style(NUMBER)]
+    named_zones = {style.zone for style in styles if isinstance(style.zone, str)}
+    orders = {style.date_order for style in styles} - {None}
+    if len(named_zones) > 1 or len(orders) > 1:
+        raise ValueError(f"the ranks read the dates of column {name!r} in different ways")
+    offsets = [each for s in styles if not isinstance(s.zone, str) for each in s.zone or ()]
+    return styles[0]._replace(
+        levels=sorted({level for style in styles for level in style.levels}),
+        date_order=next(iter(orders), None),
+        zone=next(iter(named_zones), list(dict.fromkeys(offsets))),
     )

@@ -1,9 +1,14 @@
 """A model in C99."""
 
+import math
+import re
 from collections.abc import Iterable, Sequence
 
 from .. import _core
-from .._inspect import Kind, Link
+from .._columns.cells import NUMBER, TEXT
+from .._columns.numbers import parse
+from .._columns.stored import reader_of, zones_of
+from .._inspect import columns_of
 from .infix import PRIMITIVES, C
 from .listing import MACHINE_CODES, Listing
 
@@ -12,21 +17,58 @@ _STACK_DOUBLES = 16_000  # what the rows of a batch may take together
 
 _HEAD = """\
 /* A semgp model. A row holds its inputs in the order of {name}_features: text as its level_code,
-   a date as days since 1970, and a gap as NAN. A gap where training had none gives NAN. */
+   a date as days since 1970, and a gap as NAN. A gap where training had none gives NAN. */{zones}
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
+
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "compile this file without -ffast-math: it would not see a NAN, and round otherwise"
+#endif
 
 #define lesser(a, b) ((b) < (a) ? (b) : (a))
 #define greater(a, b) ((b) > (a) ? (b) : (a))
 """
 _LEVEL_CODE = """
-/* Rare and unseen levels share the last code. */
+static int is_space(char c) {{ return c == ' ' || (c >= '\\t' && c <= '\\r'); }}
+
+/* As strcmp. With `fold`, spaces around `text` don't count, and a run of them counts as one. */
+static int compare(const char *text, const char *name, int fold) {{
+  while (fold && is_space(*text)) ++text;
+  for (;; ++text, ++name) {{
+    unsigned char letter = (unsigned char)*text;
+    if (fold && is_space(*text)) {{
+      while (is_space(text[1])) ++text;
+      letter = text[1] ? ' ' : 0;
+    }}
+    if (letter != (unsigned char)*name || !letter) return letter - (unsigned char)*name;
+  }}
+}}
+
+/* -1 for an unknown level, and NAN for a text that stands for a gap. */
+double {name}_level_code_strict(int column, const char *level) {{
+  int fold;
+  for (fold = 0; fold < 2; ++fold) {{
+    size_t low = first_spelling[column], high = first_spelling[column + 1];
+    while (low < high) {{
+      const size_t middle = (low + high) / 2;
+      const int order = compare(level, spellings[middle], fold);
+      if (order == 0) return codes[middle] < 0 ? NAN : (double)codes[middle];
+      if (order < 0) high = middle; else low = middle + 1;
+    }}
+  }}
+  return -1;
+}}
+
+/* Unknown levels share one code. */
 double {name}_level_code(int column, const char *level) {{
-  int code = 0;
-  while (levels[column][code] && strcmp(levels[column][code], level) != 0) ++code;
-  return code;
+  const double code = {name}_level_code_strict(column, level);
+  return code < 0 ? (double)level_counts[column] : code;
 }}"""
+_ENTRY = """
+static double entry(const double *table, size_t last, double code) {
+  return table[code >= 0 && code < (double)last ? (size_t)code : last];
+}"""
 _MACHINE = """
 static void {p}run(double t[][{size}], size_t rows) {{
   double s[{height}][{p}LANES];
@@ -52,12 +94,21 @@ static void {p}score(const double *x, size_t rows, double *out) {{
 {calls}
   }}{run}
   for (i = 0; i < rows; ++i, x += {width}) {{
-    int refused = 0;
-    for (k = 0; strict[k] >= 0; ++k) refused |= x[strict[k]] != x[strict[k]];
+    const int refused = is_refused(x);
     for (k = 0; k < {count}; ++k) *out++ = refused ? NAN : t[i][{p}outputs[k]];
   }}
 }}"""
 
+_REFUSED = """
+static double number(double x) {{ return {number}; }}
+
+static int is_refused(const double *x) {{
+  size_t k;
+  int refused = 0;
+  for (k = 0; strict_numbers[k] >= 0; ++k) refused |= isnan(number(x[strict_numbers[k]]));
+  for (k = 0; strict_others[k] >= 0; ++k) refused |= isnan(x[strict_others[k]]);
+  return refused;
+}}"""
 _GRADIENT = """
 /* Writes {count} slopes: by each input, and of three classes or more, for each class. */
 void {name}_predict_gradient(const double *x, double *out) {{ gradient_score(x, 1, out); }}"""
@@ -67,11 +118,11 @@ _PREDICT = """\
 /* `x` holds the rows one after another. */
 void {name}_predict_batch(const double *x, size_t rows, double *out) {{
   double scores[LANES * {count}];
-  size_t i, k;
+  size_t i;
   for (i = 0; i < rows; ++i) {{
     const double *s = scores + i % LANES * {count};
     if (i % LANES == 0) score(x + i * {width}, lesser(rows - i, LANES), scores);
-    {predict}
+    out[i] = {prediction};
   }}
 }}
 
@@ -80,31 +131,17 @@ double {name}_predict(const double *x) {{
   {name}_predict_batch(x, 1, &out);
   return out;
 }}"""
-_PREDICTIONS = {
-    Link.IDENTITY: "(void)k, out[i] = s[0];",
-    Link.EXP: "(void)k, out[i] = exp(lesser(greater(s[0], -80.0), 80.0));",
-    Link.LOGISTIC: "(void)k, out[i] = s[0] != s[0] ? NAN : s[0] > 0;",
-    Link.SOFTMAX: "k = likeliest(s), out[i] = s[k] != s[k] ? NAN : (double)k;",
-}
 _CLASSES = """
 /* {name}_predict gives a place in this list. */
 const char *const {name}_classes[{classes}] = {{{labels}}};
 
-static size_t likeliest(const double *s) {{
+static double likeliest(const double *p) {{
   size_t k, best = 0;
-  for (k = 1; k < {classes}; ++k) best = s[k] > s[best] ? k : best;
-  return best;
-}}"""
-_PROBABILITIES = """
-void {name}_predict_proba(const double *x, double *out) {{
-  double top, total = 0;
-  size_t k;
-  out[0] = 0;
-  score(x, 1, out + {classes} - {count});
-  top = out[likeliest(out)];
-  for (k = 0; k < {classes}; ++k) total += out[k] = exp(out[k] - top);
-  for (k = 0; k < {classes}; ++k) out[k] /= total;
-}}"""
+  for (k = 1; k < {classes}; ++k) best = p[k] > p[best] ? k : best;
+  return isnan(p[best]) ? NAN : (double)best;
+}}
+
+void {name}_predict_proba(const double *x, double *out) {{ score(x, 1, out); }}"""
 
 
 def _string(text: str) -> str:
@@ -121,15 +158,50 @@ def _array(declaration: str, items: Iterable[object], per_line: int = 12) -> str
     return f"static const {declaration}[] = {{\n  " + ",\n  ".join(lines) + "};"
 
 
-def _levels(listing: Listing, name: str) -> list[str]:
-    if all(column.kind != Kind.TEXT for column in listing.columns):
+def _levels(model: _core.Model, name: str) -> list[str]:
+    """Each column's spellings are sorted by their bytes, so that they are found by bisection."""
+    styles = reader_of(model).styles
+    if all(column.kind != TEXT for column in columns_of(model)):
         return []
-    lists = [
-        _array(f"char *const levels{j}", [*map(_string, c.levels), 0], 6)
-        for j, c in enumerate(listing.columns)
+    spellings: list[tuple[str, int]] = []
+    firsts = [0]
+    for j, style in enumerate(styles):
+        codes = dict.fromkeys(("", "NA", *style.na), -1) | dict(_core.spellings_of(model, j))
+        spellings += sorted(codes.items(), key=lambda pair: pair[0].encode()) * (
+            style.kind != NUMBER
+        )
+        firsts.append(len(spellings))
+    return [
+        _array("char *const spellings", (_string(text) for text, _ in spellings), 6),
+        _array("long codes", (code for _, code in spellings)),
+        _array("size_t first_spelling", firsts),
+        _array("long level_counts", (len(style.levels) for style in styles)),
+        _LEVEL_CODE.format(name=name),
     ]
-    table = _array("char *const *const levels", (f"levels{j}" for j in range(len(lists))))
-    return [*lists, table, _LEVEL_CODE.format(name=name)]
+
+
+def _refusal(model: _core.Model) -> list[str]:
+    """`number` reads the model's own codes for a gap."""
+    columns = columns_of(model)
+    strict = [j for j in model.used_features if not columns[j].had_gaps]
+    codes = [code for code in parse(reader_of(model).styles[0].na, ".") if math.isfinite(code)]
+    return [
+        _array("int strict_numbers", [*(j for j in strict if columns[j].kind == NUMBER), -1]),
+        _array("int strict_others", [*(j for j in strict if columns[j].kind != NUMBER), -1]),
+        _REFUSED.format(number="".join(f"x == {code!r} ? NAN : " for code in codes) + "x"),
+    ]
+
+
+def _inputs(listing: Listing, prefix: str) -> tuple[list[str], list[tuple[int, str]]]:
+    """The tables, and what each input's place in t gets."""
+    tables, lines = [], []
+    for place, column, table in listing.inputs:
+        cell = f"number(x[{column}])" if listing.columns[column].kind == NUMBER else f"x[{column}]"
+        if table:
+            tables.append(_array(f"double {prefix}table{place}", map(repr, table), 4))
+            cell = f"entry({prefix}table{place}, {len(table) - 1}, {cell})"
+        lines.append((place, cell))
+    return tables, lines
 
 
 def _parts(lines: Sequence[tuple[int, str]], prefix: str) -> list[str]:
@@ -162,12 +234,14 @@ def _machine(listing: Listing, prefix: str) -> list[str]:
 
 def _scorer(listing: Listing, prefix: str, most_lanes: int) -> list[str]:
     """The function `score`, and all that it alone needs. `prefix` keeps two of them apart."""
-    parts = _parts(listing.features + ([] if listing.is_long else listing.statements()), prefix)
+    tables, inputs = _inputs(listing, prefix)
+    parts = _parts(inputs + ([] if listing.is_long else listing.statements()), prefix)
     width, size = len(listing.names), listing.size
     lanes = max(1, min(most_lanes, _STACK_DOUBLES // size)) if listing.is_long else 1
     return [
         f"\n#define {prefix}LANES {lanes}",
         _array(f"int {prefix}outputs", listing.outputs),
+        *tables,
         *parts,
         *(_machine(listing, prefix) if listing.is_long else ()),
         _SCORES.format(
@@ -183,16 +257,22 @@ def _scorer(listing: Listing, prefix: str, most_lanes: int) -> list[str]:
     ]
 
 
+def _zones(model: _core.Model) -> str:
+    notes = (f"{name} counts days by the clock of {zone}" for name, zone in zones_of(model).items())
+    return "".join(f"\n/* {re.sub(r'[^A-Za-z0-9/_.+ -]', '_', note)}. */" for note in notes)
+
+
 def c_source(model: _core.Model, name: str, gradient: bool) -> str:
     listing, width = Listing(model, C), model.feature_count
     slopes = Listing(_core.gradient_of(model), C) if gradient else None
     shape = {"name": name, "count": len(listing.outputs), "classes": len(listing.classes)}
     names = ", ".join(map(_string, listing.names))
     lines = [
-        _HEAD.format(name=name),
+        _HEAD.format(name=name, zones=_zones(model)),
         f"const char *const {name}_features[{width}] = {{{names}}};",
-        _array("int strict", [*listing.strict, -1]),
-        *_levels(listing, name),
+        *_refusal(model),
+        *_levels(model, name),
+        *[_ENTRY] * any(table for _, _, table in listing.inputs),
         "",
     ]
     for function, parameters, body in sorted(
@@ -203,12 +283,14 @@ def c_source(model: _core.Model, name: str, gradient: bool) -> str:
     lines += _scorer(listing, "", 16)
     if listing.classes:
         lines.append(_CLASSES.format(labels=", ".join(map(_string, listing.classes)), **shape))
-    lines.append(_PREDICT.format(width=width, predict=_PREDICTIONS[listing.link], **shape))
+    lines.append(
+        _PREDICT.format(
+            width=width, prediction="likeliest(s)" if listing.classes else "s[0]", **shape
+        )
+    )
     if slopes:
         lines += [
             *_scorer(slopes, "gradient_", 1),
             _GRADIENT.format(name=name, count=len(slopes.outputs)),
         ]
-    if listing.classes:
-        lines.append(_PROBABILITIES.format(**shape))
     return "\n".join([*lines, ""])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
-from .._inspect import Form, columns_of, features_of
+from .._inspect import columns_of
 
 _PROBES = 200
 _MOST_TUNED = 100  # numbers that are rounded one by one; more get the same digits
@@ -24,6 +24,9 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 }
 
 
+SYMBOLS = ("column", "is_gap", "equals", "at_least", "table")
+
+
 class Node(NamedTuple):
     """Of the engine's flat formula. See SymbolicNode in semgp/detail/inspect.hpp."""
 
@@ -32,23 +35,30 @@ class Node(NamedTuple):
     arguments: list[int]
     absorbed: int
     depth: int
+    parameter: float
 
 
-def _probes(model: _core.Model) -> Callable[[str, int], Any]:
+def _probes(model: _core.Model) -> Callable[[Node], Any]:
     """Random rows within the training ranges, as the value of each leaf."""
-    columns, features = columns_of(model), features_of(model)
+    columns, inputs = columns_of(model), _core.inputs_of(_core.lowered(model))
 
     @functools.cache
     def draws(column: int) -> Any:
         return np.random.RandomState(column).uniform(size=_PROBES)
 
-    def leaf(head: str, index: int) -> Any:
-        if head == "column":
-            low, high = columns[index].low, columns[index].high
-            return low + (high - low) * draws(index)
-        feature = features[index]
-        codes = np.floor(draws(feature.column) * (len(columns[feature.column].levels) + 2))
-        return 1.0 * (codes == (feature.parameter + 1 if feature.form == Form.LEVEL else 0))
+    def leaf(node: Node) -> Any:
+        column, drawn = columns[int(node.value)], draws(int(node.value))
+        codes = np.floor(drawn * (len(column.levels) + 2)) - 1  # -1 is a gap
+        match node.head:
+            case "column":
+                return column.low + (column.high - column.low) * drawn
+            case "table":
+                return np.take(
+                    inputs[len(columns) + int(node.parameter)][1] or [], codes.astype(int)
+                )
+            case "at_least":
+                return 1.0 * (codes >= node.parameter)
+        return 1.0 * (codes == (node.parameter if node.head == "equals" else -1))
 
     return leaf
 
@@ -59,8 +69,8 @@ def _evaluate(nodes: Sequence[Node], roots: list[int], numbers: dict[int, float]
     for place, node in enumerate(nodes):
         if node.head in ("number", "exact"):
             values[place] = np.float64(numbers.get(place, node.value))
-        elif node.head in ("column", "feature"):
-            values[place] = leaf(node.head, int(node.value))
+        elif node.head in SYMBOLS:
+            values[place] = leaf(node)
         else:
             operation = _OPERATIONS.get(node.head) or getattr(np, node.head)
             values[place] = operation(*(values[argument] for argument in node.arguments))

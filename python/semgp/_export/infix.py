@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .. import _core
-from .._inspect import Feature, Form
 
 # How tightly an expression binds.
 _TEST, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(6)
@@ -109,30 +108,6 @@ class Language:
             case ast.Call(ast.Name(name), arguments):
                 return self._form(name, list(map(part, arguments)))
         raise NotImplementedError(ast.unparse(node))
-
-    def feature(self, feature: Feature, cell: Text, fill: float | None) -> Text:
-        """`fill` is None for a column that had no gaps."""
-        x = cell
-        if fill is not None:
-            x = self.write("where(isnan(a), b, a)", {"a": cell, "b": number(fill)})
-        formula = {
-            Form.VALUE: "x",
-            Form.GAP: "where(isnan(a), 1, 0)",
-            Form.LEVEL: "where(a == p, 1, 0)",
-            Form.SINE: "sin(p * x)",
-            Form.COSINE: "cos(p * x)",
-        }[Form(feature.form)]
-        x = self.write(formula, {"a": cell, "x": x, "p": number(feature.parameter)})
-        return self.scaled(feature, x)
-
-    def scaled(self, feature: Feature, x: Text) -> Text:
-        for pair, formula in (
-            (feature.clip, "min(max(x, a), b)"),
-            (feature.scaling, "(x - a) * b"),
-        ):
-            if pair:
-                x = self.write(formula, {"x": x, "a": number(pair[0]), "b": number(pair[1])})
-        return x
 
 
 # NaN must pass through min and max, which in C it doesn't through fmin and fmax.

@@ -1,9 +1,9 @@
-"""A model as assignments to an array t: first the features, then the engine's own statements."""
+"""A model as assignments to an array t: the inputs of its lowered graph, then the statements."""
 
 import re
 
 from .. import _core
-from .._inspect import columns_of, features_of, link_of, names_of
+from .._inspect import columns_of, names_of
 from .infix import CONSTANT, INPUT, PRIMITIVES, REFERENCE, Language, Text, number
 
 # Past this many tokens, compilers are slow on statements, so a table and a loop take their place.
@@ -21,27 +21,19 @@ def is_inline(formula: str) -> bool:
 
 class Listing:
     def __init__(self, model: _core.Model, language: Language) -> None:
-        self.language, self.link = language, link_of(model)
+        self.language, lowered = language, _core.lowered(model)
         self.names, self.columns, self.classes = names_of(model), columns_of(model), model.classes
-        self._statements, self._destinations, self.outputs, self.size = _core.code_of(model)
+        self._statements, self._destinations, self.outputs, self.size = _core.code_of(lowered)
         tokens = [token for statement in self._statements for token in statement]
         self.is_long = len(tokens) > _MOST_SPELT_OUT
         self.ops = sorted({op for op, _, _ in tokens if op > REFERENCE})
 
-        features = features_of(model)
+        inputs = _core.inputs_of(lowered)
         read = sorted({index for op, index, _ in tokens if op == INPUT})
         self._places = {index: self.size + k for k, index in enumerate(read)}
         self.size += len(read)
-        self.features = []
-        for index, place in self._places.items():
-            feature = features[index]
-            column = self.columns[feature.column]
-            fill = column.fill if column.had_gaps else None
-            self.features.append(
-                (place, language.feature(feature, Text(f"x[{feature.column}]"), fill).text)
-            )
-        # A gap in one of these makes the prediction NaN.
-        self.strict = [j for j in model.used_features if not self.columns[j].had_gaps]
+        # Each place in t, with the column that it reads, and the table that it looks that up in.
+        self.inputs = [(place, *inputs[index]) for index, place in self._places.items()]
 
     def functions(self) -> list[tuple[str, str, str]]:
         """The name, the parameters and the body of each function that is called."""

@@ -1,40 +1,32 @@
 """A model as a Python module: row by row on `math`, or column by column on NumPy."""
 
+import ast
+import functools
+import inspect
 import textwrap
 
 from .. import _core
-from .._inspect import Kind, Link, labels_of
+from .._columns import cells, dates, levels, numbers, rows
+from .._columns.stored import reader_of
+from .._inspect import labels_of
 from .infix import NUMPY, PRIMITIVES, PYTHON
 from .listing import MACHINE_CODES, Listing
 
 _HEAD = '''\
-"""A semgp model. A row holds its inputs in the order of FEATURES.
+"""A semgp model. `predict` takes a data frame, or rows that hold their inputs as in FEATURES.
 
-Text comes as it is, a date as an object or in ISO's spelling, and a gap as None or NaN. A gap where
-training had none gives NaN.
+Columns that come with names are matched by name. Cells are read as semgp reads them.
 """
 
-import datetime
-import math
+from __future__ import annotations
 {imports}
+{reading}
+
 FEATURES = {names!a}
-LEVELS = {levels!a}
-DATES = {dates}
-STRICT = {strict}
-
-
-def number_of(column, cell):
-    is_text = column in LEVELS and isinstance(cell, str)
-    gaps = ("", "NA") if is_text else ("", "NA", "nan", "NaT", "<NA>")
-    if cell is None or str(cell).strip() in gaps:
-        return math.nan
-    if column in LEVELS:
-        text = str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
-        return float([*LEVELS[column], text].index(text))
-    if column in DATES:
-        time = datetime.datetime.fromisoformat(str(cell))
-        return time.replace(tzinfo=time.tzinfo or datetime.timezone.utc).timestamp() / 86400
-    return float(cell)
+STYLES = [
+{styles}]
+LEVELS = {{j: style.levels for j, style in enumerate(STYLES) if style.kind == TEXT}}
+READER = RowReader(FEATURES, STYLES, {fills!r}, {is_named})
 '''
 _MACHINE = """
 
@@ -68,87 +60,80 @@ def or_nan(function, *arguments):
         return math.nan
 
 
-def scores_of_row(row):
-    cells = list(row)
-    if len(cells) != len(FEATURES):
-        raise ValueError(f"expected {{len(FEATURES)}} inputs, got {{len(cells)}}")
-    x = [number_of(column, cell) for column, cell in enumerate(cells)]
-    refused = any(math.isnan(x[column]) for column in STRICT)
-    return [math.nan] * {count} if refused else scores_of(x)
+def entry(table, code):
+    return table[-1 if math.isnan(code) else int(code)]
+
+
+def outputs(rows):
+    return [outputs_of(x) for x in zip(*READER.read(rows))]
+
+
+def predict(rows):
+    return [{prediction} for p in outputs(rows)]
 
 
 def predict_row(row):
-    s = scores_of_row(row)
-    return {prediction}
-
-
-def predict(rows):
-    return [predict_row(row) for row in rows]
-"""
-_ROW_PROBABILITIES = """
-
-def predict_proba_row(row):
-    s = {lead}scores_of_row(row)
-    odds = [math.exp(score - max(s)) for score in s]
-    return [each / sum(odds) for each in odds]
-
-
-def predict_proba(rows):
-    return [predict_proba_row(row) for row in rows]
+    return predict([row])[0]
 """
 _BY_COLUMN = """
 
-def scores_of_rows(rows):
-    cells = np.asarray(rows, object if LEVELS or DATES else float)
-    if cells.ndim != 2 or cells.shape[1] != len(FEATURES):
-        raise ValueError(f"expected rows of {{len(FEATURES)}} inputs, got shape {{cells.shape}}")
-    if cells.dtype == object:
-        cells = np.frompyfunc(number_of, 2, 1)(np.arange(len(FEATURES)), cells).astype(float)
-    s = np.empty((len(cells), {count}))
+def entry(table, codes):
+    return np.take(table, np.nan_to_num(codes, nan=-1).astype(int))
+
+
+def columns_of(rows):
+    if {is_plain} and getattr(rows, "dtype", None) == float and rows.shape[1:] == ({width},):
+        if not np.isnan(rows[:, list(READER.fills)]).any():  # there is nothing to read or fill
+            return np.asarray(rows).T
+    return np.array(READER.read(rows), float)
+
+
+def outputs(rows):
+    x = columns_of(rows)
+    p = np.empty((x.shape[1], {count}))
     with np.errstate(all="ignore"):
-        for first in range(0, len(cells), 8192):  # in blocks that stay in cache
-            for k, scores in enumerate(scores_of(cells[first : first + 8192].T.copy())):
-                s[first : first + 8192, k] = scores
-    s[np.isnan(cells[:, STRICT]).any(axis=1)] = np.nan
-    return s
+        for first in range(0, len(p), 8192):  # in blocks that stay in cache
+            for k, values in enumerate(outputs_of(x[:, first : first + 8192].copy())):
+                p[first : first + 8192, k] = values
+    return p
 
 
 def predict(rows):
-    s = scores_of_rows(rows)
-    {refusal}return {prediction}
+    p = outputs(rows)
+    return {prediction}
 """
-_COLUMN_PROBABILITIES = """
+_PROBABILITIES = """
 
 def predict_proba(rows):
-    s = np.pad(scores_of_rows(rows), ((0, 0), ({lead}, 0)))
-    odds = np.exp(s - s.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    return outputs(rows)
+
+
+def predict_proba_row(row):
+    return outputs([row])[0]
 """
-_COLUMN_REFUSAL = """if np.isnan(s).any():
-        raise ValueError("a row has a gap where training had none")
-    """
-# Row by row, and column by column.
-_PREDICTIONS = {
-    Link.IDENTITY: ("s[0]", "s[:, 0]"),
-    Link.EXP: ("math.exp(min(max(s[0], -80.0), 80.0))", "np.exp(s[:, 0].clip(-80, 80))"),
-    Link.LOGISTIC: (
-        "s[0] if math.isnan(s[0]) else CLASSES[s[0] > 0]",
-        "np.take(CLASSES, s[:, 0] > 0)",
-    ),
-    Link.SOFTMAX: (
-        "s[0] if math.isnan(s[0]) else CLASSES[s.index(max(s))]",
-        "np.take(CLASSES, s.argmax(axis=1))",
-    ),
-}
+
+
+@functools.cache
+def _reading() -> str:
+    """The library's own source for reading cells, as one module."""
+    imports, body = set(), []
+    for module in (cells, numbers, levels, dates, rows):
+        for node in ast.parse(inspect.getsource(module)).body[1:]:
+            if not isinstance(node, ast.Import | ast.ImportFrom):
+                body.append(ast.unparse(node))
+            elif not getattr(node, "level", 0):
+                imports.add(ast.unparse(node))
+    source = "\n".join(sorted(imports)) + "\n\n\n" + "\n\n\n".join(body)
+    return source.encode("ascii", "backslashreplace").decode()
 
 
 def _machine(listing: Listing) -> str:
-    codes, numbers, _ = listing.table()
+    codes, constants, _ = listing.table()
     codes_text, numbers_text = (
         "".join(
             " ".join(map(repr, items[i : i + count])) + "\n" for i in range(0, len(items), count)
         )
-        for items, count in ((codes, 20), (numbers, 4))
+        for items, count in ((codes, 20), (constants, 4))
     )
     functions = (
         f"{op}: ({PRIMITIVES[op].name}_of, {len(PRIMITIVES[op].variables)})" for op in listing.ops
@@ -160,13 +145,15 @@ def _machine(listing: Listing) -> str:
 
 def python_source(model: _core.Model, vectorised: bool) -> str:
     listing = Listing(model, NUMPY if vectorised else PYTHON)
-    columns = list(enumerate(listing.columns))
+    reader, may_fill = reader_of(model), _core.summary_of(model)["fills_gaps"]
+    columns = ((j, listing.columns[j]) for j in model.used_features)
     source = _HEAD.format(
-        imports="\nimport numpy as np\n" * vectorised,
+        imports="\nimport numpy as np" * vectorised,
+        reading=_reading(),
         names=listing.names,
-        levels={j: column.levels for j, column in columns if column.kind == Kind.TEXT},
-        dates=[j for j, column in columns if column.kind == Kind.DATE],
-        strict=listing.strict,
+        styles="".join(f"    {style!a},\n" for style in reader.styles),
+        fills={j: c.fill if may_fill else None for j, c in columns if not c.had_gaps},
+        is_named=bool(model.feature_names),
     )
     if listing.classes:
         labels = [v if isinstance(v, int | float) else str(v) for v in labels_of(model).tolist()]
@@ -174,7 +161,11 @@ def python_source(model: _core.Model, vectorised: bool) -> str:
     for function, parameters, body in listing.functions():
         source += f"\n\ndef {function}({', '.join(parameters)}):\n    return {body}\n"
 
-    assignments = listing.features + ([] if listing.is_long else listing.statements())
+    inputs = []
+    for place, column, table in listing.inputs:
+        source += f"\n\nTABLE{place} = {table!r}\n" * bool(table)
+        inputs.append((place, f"entry(TABLE{place}, x[{column}])" if table else f"x[{column}]"))
+    assignments = inputs + ([] if listing.is_long else listing.statements())
     lines = [
         f"t = [0.0] * {listing.size}",
         *(f"t[{place}] = {text}" for place, text in assignments),
@@ -183,16 +174,18 @@ def python_source(model: _core.Model, vectorised: bool) -> str:
         source += _machine(listing)
         lines.append("run(t)")
     lines.append(f"return [{', '.join(f't[{place}]' for place in listing.outputs)}]\n")
-    source += "\n\ndef scores_of(x):\n" + textwrap.indent("\n".join(lines), "    ")
+    source += "\n\ndef outputs_of(x):\n" + textwrap.indent("\n".join(lines), "    ")
 
+    if listing.classes:
+        prediction = (
+            "np.take(CLASSES, p.argmax(axis=1))" if vectorised else "CLASSES[p.index(max(p))]"
+        )
+    else:
+        prediction = "p[:, 0]" if vectorised else "p[0]"
     source += (_BY_COLUMN if vectorised else _BY_ROW).format(
+        prediction=prediction,
         count=len(listing.outputs),
-        prediction=_PREDICTIONS[listing.link][vectorised],
-        refusal=_COLUMN_REFUSAL * bool(listing.classes),
+        width=len(listing.names),
+        is_plain=reader.is_plain,
     )
-    lead = int(listing.link == Link.LOGISTIC)  # the first of two classes scores 0
-    if listing.classes and vectorised:
-        source += _COLUMN_PROBABILITIES.format(lead=lead)
-    elif listing.classes:
-        source += _ROW_PROBABILITIES.format(lead="[0.0] + " * lead)
-    return source
+    return source + _PROBABILITIES * bool(listing.classes)

@@ -1,75 +1,142 @@
-"""A model as one formula of a spreadsheet, with English names and commas between arguments."""
+"""A model as one formula of a spreadsheet, with English names and commas between arguments.
+
+A sheet has no NaN and no codes, so a test for a gap or a level is made on the cell itself.
+"""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from .. import _core
-from .._inspect import Column, Feature, Form, Kind, Link, columns_of, features_of, link_of
+from .._columns.cells import DATE, TEXT, Style
+from .._columns.numbers import parse
+from .._columns.stored import reader_of
+from .._inspect import columns_of
 from .infix import CONSTANT, INPUT, PRIMITIVES, REFERENCE, SPREADSHEET, Text, number
-from .limits import require_flat, too_large
+from .limits import require_expression
 
-_MOST_LETTERS = 8192  # Excel's limit
-_SERIAL_OF_1970 = 25569.0
-
-
-def _cell(column: int) -> str:
-    def letters(j: int) -> str:
-        return (letters(j // 26 - 1) if j >= 26 else "") + chr(65 + j % 26)
-
-    return f"{letters(column)}2"
+# Excel's limits: on a formula's characters and nested functions, and on a text in it.
+_MOST_LETTERS, _MOST_NESTING, _LONGEST_TEXT = 8192, 64, 255
+_MOST_NODES = 2 * _MOST_LETTERS  # a larger formula is refused before it is written
+_TEXTS = re.compile(r'"(?:[^"]|"")*"')
 
 
-def _is_one_of(cell: str, texts: list[str]) -> str:
-    quoted = (text.replace('"', '""') for text in texts)
-    tests = [f'EXACT(TRIM({cell}),"{text}")' for text in quoted]
+def _too_large(why: str) -> ValueError:
+    return ValueError(
+        f"the model is too large for a spreadsheet ({why}): compress it to fewer terms, fit SLIM "
+        "with a small max_nodes, or export it as code"
+    )
+
+
+def _letters(j: int) -> str:
+    return (_letters(j // 26 - 1) if j >= 26 else "") + chr(65 + j % 26)
+
+
+def _quoted(text: str) -> str:
+    """As TRIM leaves it, and in pieces that are short enough."""
+    trimmed = " ".join(filter(None, text.split(" ")))
+    step = _LONGEST_TEXT // 2  # a character may count as two
+    pieces = (trimmed[i : i + step].replace('"', '""') for i in range(0, len(trimmed) or 1, step))
+    return "&".join(f'"{piece}"' for piece in pieces)
+
+
+class _Cell(NamedTuple):
+    name: str
+    style: Style
+
+    def value(self) -> Text:
+        """Arithmetic turns TRUE, or a number that is stored as text, into a number."""
+        if self.style.kind == DATE:  # DATE knows the workbook's first day
+            return Text(f"({self.name}-DATE(1970,1,1))")
+        return Text(f"(--{self.name})")
+
+    def _is_one_of(self, texts: Iterable[str]) -> list[str]:
+        # TRUE is spelt in capitals.
+        spelt = (text.upper() if text in ("True", "False") else text for text in texts)
+        return [
+            f"EXACT(TRIM({self.name}),{_quoted(text)})" for text in dict.fromkeys([*texts, *spelt])
+        ]
+
+    def gap_tests(self) -> list[str]:
+        style = self.style
+        tests = self._is_one_of([t for t in ("", "NA", *style.na) if t not in style.levels])
+        codes = parse(style.na, ".") if style.kind != TEXT else []
+        return [*tests, *(f"{self.name}={code!r}" for code in codes if math.isfinite(code))]
+
+    def test(self, primitive: str, argument: Text) -> Text:
+        levels = self.style.levels
+        if primitive == "fill":
+            return Text(f"IF({_any(self.gap_tests())},{argument.text},{self.value().text})")
+        if primitive == "is_gap":
+            return Text(f"IF({_any(self.gap_tests())},1,0)")
+        code = int(float(argument.text))
+        if primitive == "equals":
+            return Text(f"IF({_any(self._is_one_of([levels[code]]))},1,0)")
+        return Text(f"IF({_any(self.gap_tests() + self._is_one_of(levels[:code]))},0,1)")
+
+
+def _any(tests: list[str]) -> str:
+    most = 255  # arguments of a function
+    if len(tests) > most:
+        return _any([_any(tests[i : i + most]) for i in range(0, len(tests), most)])
     return tests[0] if len(tests) == 1 else f"OR({','.join(tests)})"
 
 
-def _feature(feature: Feature, column: Column) -> Text:
-    cell = _cell(feature.column)
-    if column.kind == Kind.TEXT:
-        code = int(feature.parameter)
-        if feature.form == Form.GAP or code < len(column.levels):
-            texts = ["", "NA"] if feature.form == Form.GAP else [column.levels[code]]
-            return SPREADSHEET.scaled(feature, Text(f"IF({_is_one_of(cell, texts)},1,0)"))
-        return SPREADSHEET.scaled(
-            feature, Text(f"IF({_is_one_of(cell, ['', 'NA', *column.levels])},0,1)")
-        )
-    if feature.form == Form.GAP:
-        return SPREADSHEET.scaled(feature, Text(f"IF(ISNUMBER({cell}),0,1)"))
-    x = Text(cell)
-    if column.kind == Kind.DATE:
-        x = SPREADSHEET.write("a - b", {"a": x, "b": number(_SERIAL_OF_1970)})
-    if column.had_gaps:
-        x = Text(f"IF(ISNUMBER({cell}),{x.text},{column.fill!r})")
-    return SPREADSHEET.feature(feature, x, None)
+def _nesting(formula: str) -> int:
+    """Of functions. Other brackets don't count."""
+    deepest = 0
+    open_brackets: list[bool] = []
+    for name, bracket in re.findall(r"([A-Z]?)([()])", _TEXTS.sub("", formula)):
+        if bracket == ")":
+            open_brackets.pop()
+        else:
+            open_brackets.append(bool(name))
+            deepest = max(deepest, sum(open_brackets))
+    return deepest
 
 
-def to_spreadsheet(model: _core.Model) -> str:
-    """A formula for row 2 of a sheet whose columns, from A, are the model's inputs."""
-    require_flat(model, 2 * _MOST_LETTERS)
-    if model.classes:
-        raise ValueError("a classifier cannot be one formula of a spreadsheet: export it as code")
-    columns, features = columns_of(model), features_of(model)
-    statements, destinations, [output], _ = _core.code_of(model)
+def _written(lowered: _core.Model, cells: list[_Cell]) -> str:
+    statements, destinations, [output], _ = _core.code_of(lowered)
     registers: dict[int, Text] = {}
+    cell_of = {cell.value(): cell for cell in cells}
     for tokens, destination in zip(statements, destinations, strict=True):
         stack: list[Text] = []
         for op, index, value in tokens:
             if op == CONSTANT:
                 stack.append(number(value))
-            elif op == INPUT:
-                stack.append(_feature(features[index], columns[features[index].column]))
-            elif op == REFERENCE:
-                stack.append(registers[index])
+            elif op == INPUT and index >= len(cells):
+                raise _too_large("it has a table with a number for each level")
+            elif op in (INPUT, REFERENCE):
+                stack.append(cells[index].value() if op == INPUT else registers[index])
             else:
-                variables = PRIMITIVES[op].take_arguments(stack, value)
-                stack.append(SPREADSHEET.write(PRIMITIVES[op].formula, variables))
-            if len(stack[-1].text) >= _MOST_LETTERS:
-                raise too_large(model, f"a spreadsheet allows {_MOST_LETTERS} characters")
+                primitive = PRIMITIVES[op]
+                given = primitive.take_arguments(stack, value)
+                if primitive.name in ("fill", "is_gap", "equals", "at_least"):
+                    made = cell_of[given["a"]].test(primitive.name, given.get("b", given["a"]))
+                else:
+                    made = SPREADSHEET.write(primitive.formula, given)
+                stack.append(made)
+            if len(stack[-1].text) > _MOST_LETTERS:
+                raise _too_large(f"a formula may have {_MOST_LETTERS:,} characters")
         registers[destination] = stack[0]
-    formula = registers[output].text
-    if link_of(model) == Link.EXP:
-        formula = f"EXP(MIN(MAX({formula},-80),80))"
-    # Where some cells may be empty, the others must not be read as 0 when they are.
-    strict = [f'{_cell(j)}=""' for j in model.used_features if not columns[j].had_gaps]
-    if strict and any(column.had_gaps or column.kind != Kind.NUMBER for column in columns):
-        formula = f"IF(OR({','.join(strict)}),NA(),{formula})"
+    return registers[output].text
+
+
+def to_spreadsheet(model: _core.Model) -> str:
+    """A formula for row 2 of a sheet whose columns, from A, are the model's inputs."""
+    require_expression(model)
+    if model.classes:
+        raise ValueError("a classifier cannot be one formula of a spreadsheet: export it as code")
+    if model.formula_size > _MOST_NODES:
+        raise _too_large(f"a formula may have {_MOST_LETTERS:,} characters")
+    cells = [_Cell(f"{_letters(j)}2", style) for j, style in enumerate(reader_of(model).styles)]
+    formula, columns = _written(_core.lowered(model), cells), columns_of(model)
+    strict = (cells[j] for j in model.used_features if not columns[j].had_gaps)
+    if tests := [test for cell in strict for test in cell.gap_tests()]:
+        formula = f"IF({_any(tests)},NA(),{formula})"
+    if len(f"={formula}".encode("utf-16-le")) // 2 > _MOST_LETTERS:
+        raise _too_large(f"a formula may have {_MOST_LETTERS:,} characters")
+    if _nesting(formula) > _MOST_NESTING:
+        raise _too_large(f"functions may be nested {_MOST_NESTING} deep")
     return f"={formula}"

@@ -13,9 +13,12 @@ from fractions import Fraction
 from typing import Any
 
 from .. import _core
-from .._inspect import Form, Kind, columns_of, features_of, names_of
+from .._columns.cells import DATE, TEXT
+from .._columns.dates import zone_text
+from .._columns.stored import reader_of
+from .._inspect import columns_of, names_of
 from .._support import latex_text, require
-from .digits import Node, can_be_checked, rounded_numbers
+from .digits import SYMBOLS, Node, can_be_checked, rounded_numbers
 from .limits import require_flat, too_large
 
 _MAX_NODES = 500_000
@@ -24,31 +27,38 @@ _CLASSES = {"sum": "Add", "product": "Mul", "power": "Pow", "equality": "Eq"}
 _CLASSES |= {"abs": "Abs", "min": "Min", "max": "Max"}
 
 
-def _indicator_names(model: _core.Model, names: Sequence[str]) -> dict[int, str]:
+def _symbol_names(model: _core.Model, names: Sequence[str], nodes: list[Node]) -> dict[Any, str]:
+    """By each symbol's head, column and parameter."""
     columns, taken = columns_of(model), set(names)
-    found: dict[int, str] = {}
-    for index, feature in enumerate(features_of(model)):
-        name, levels = names[feature.column], [*columns[feature.column].levels, "(other)"]
-        if feature.form == Form.GAP:
-            name = f"{name} is missing"
-        elif feature.form == Form.LEVEL:
-            name = f"{name}={levels[min(int(feature.parameter), len(levels) - 1)]}"
+    found = {}
+    for key in sorted({(n.head, n.value, n.parameter) for n in nodes if n.head in SYMBOLS}):
+        head, j, parameter = key[0], int(key[1]), int(key[2])
+        if head == "equals":
+            name = f"{names[j]}={columns[j].levels[parameter]}"
         else:
-            continue
-        while name in taken:
+            ends = {"column": "", "is_gap": " is missing", "at_least": "=(other)"}
+            name = names[j] + ends.get(head, " effect")
+        while head != "column" and name in taken:
             name += "'"
-        taken.add(found.setdefault(index, name))
+        taken.add(name)
+        found[key] = name
     return found
 
 
 def legend_of(model: _core.Model) -> list[str]:
     """What a reader of the formula must know about its columns."""
-    names, columns, lines = names_of(model), columns_of(model), []
-    for name, column in ((names[j], columns[j]) for j in model.used_features):
-        if column.kind == Kind.DATE:
-            lines.append(f"{name} counts days since 1970")
-        if column.had_gaps and column.kind != Kind.TEXT:
-            lines.append(f"where {name} is missing, it is {column.fill!r}")
+    names, columns, styles, lines = names_of(model), columns_of(model), reader_of(model).styles, []
+    tabled = {column for column, table in _core.inputs_of(_core.lowered(model)) if table}
+    for j in model.used_features:
+        if columns[j].kind == DATE:
+            zone = zone_text(styles[j].zone)
+            lines.append(f"{names[j]} counts days since 1970" + f", in {zone}" * bool(zone))
+        if styles[j].is_clock:
+            lines.append(f"{names[j]} is a time in days: noon is 0.5")
+        if columns[j].had_gaps and columns[j].kind != TEXT:
+            lines.append(f"where {names[j]} is missing, it is {columns[j].fill!r}")
+        if j in tabled:
+            lines.append(f"{names[j]} effect has a value for each level, which exported code lists")
     return lines
 
 
@@ -67,7 +77,7 @@ def _with_exact_numbers(node: Node) -> Node:
 class _Builder:
     def __init__(self, model: _core.Model, names: Sequence[str], nodes: list[Node]) -> None:
         self.sympy = require("sympy", "export")
-        self.nodes, self.names, self.indicators = nodes, names, _indicator_names(model, names)
+        self.nodes, self.symbols = nodes, _symbol_names(model, names, nodes)
         self.numbers: dict[int, float] = {}
         self.built: dict[int, Any] = {}
 
@@ -98,10 +108,8 @@ class _Builder:
                 return (
                     sympy.pi if node.value == math.pi else sympy.Rational(_ratio_near(node.value))
                 )
-            case "column":
-                return sympy.Symbol(self.names[int(node.value)])
-            case "feature":
-                return sympy.Symbol(self.indicators[int(node.value)])
+            case head if head in SYMBOLS:
+                return sympy.Symbol(self.symbols[head, node.value, node.parameter])
             case "true":
                 return sympy.true
             case "case" | "cases":  # the constructors would multiply out the divisions inside
@@ -117,7 +125,7 @@ def to_sympy(model: _core.Model, names: list[str] | None = None, digits: int | N
     require_flat(model, _MAX_NODES)
     listed, roots = _core.symbolic_of(model)
     nodes = list(map(Node._make, listed))
-    if model.method == "law":
+    if _core.Method(model.method).finds_laws:
         nodes = list(map(_with_exact_numbers, nodes))
     builder = _Builder(model, names or names_of(model), nodes)
     if max(builder.nodes[root].depth for root in roots) > _MAX_DEPTH:

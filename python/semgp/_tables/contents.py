@@ -2,6 +2,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+LAST = "\0"  # among the names of columns: whichever comes last
+
 
 @dataclass(frozen=True)
 class Contents:
@@ -10,10 +12,11 @@ class Contents:
     header: list[str] | None
     cells: pd.DataFrame  # of each row of data, which may hold nothing but gaps
     decimal: str
-    passed_over: tuple[int, ...] = ()  # the rows of units under the header
+    notices: tuple[str, ...] = ()  # of what was guessed about its layout
     footer: int = 0  # the filled rows that were left out at the end
     short: dict[int, int] = field(default_factory=dict)  # the rows that lack cells, and their count
     aligned: bool = True  # whether such a row's other cells can be trusted to be in their columns
+    nominal: tuple[str, ...] = ()  # the columns that the file itself declares to be text
 
 
 def text_cells(frame: pd.DataFrame) -> list[str]:

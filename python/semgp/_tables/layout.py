@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from .._columns.numbers import MISSING, is_number
+from .._columns.cells import MISSING
+from .._columns.numbers import is_number
 
 Grid = list[list[str]]
 
@@ -24,7 +25,8 @@ class Layout:
     header: list[str] | None
     start: int  # the index of the first row of data
     numeric: list[bool]  # for each of the first columns
-    passed_over: tuple[int, ...] = ()  # the rows of units or rules under the header
+    notices: tuple[str, ...] = ()
+    nominal: tuple[str, ...] = ()
 
 
 def folded(name: str) -> str:
@@ -92,13 +94,25 @@ class _Head:
         last = [i for i in above if not self.is_units(i)][-1:] or above[-1:]
         return next(iter(named[-1:] or [i for i in last if i in fitting]), None)
 
+    def names_rows(self, index: int) -> bool:
+        """Whether this header is as R writes it: with no name above the names of the rows."""
+        below = [self.grid[i] for i in self.filled if i > index]
+        names = {row[0] for row in below if not is_number(row[0]) or row[0].isdigit()}
+        return 1 < len(self.grid[index]) == self.width - 1 and len(names) == len(below) > 1
+
+    def recurs(self, index: int) -> bool:
+        """Whether each cell of this row comes again in its own column, as names hardly do."""
+        below = [self.grid[i] for i in self.filled if i > index]
+        cells = enumerate(self.grid[index][:_JUDGED_COLUMNS])
+        return all(any(row[j : j + 1] == [cell] for row in below) for j, cell in cells)
+
     def headed_by(self, index: int) -> Layout:
         header, below = self.grid[index], [i for i in self.filled if i > index]
         if below and len(header) > self.most_cells:
             raise ValueError(
                 f"row {index + 1} has {len(header)} names, but the rows below have "
-                f"{self.most_cells} cells: quote the names that hold a separator or a space, or "
-                f"use --skip-rows {index + 1} if it is no header"
+                f"{self.most_cells} cells: quote the names that hold a separator or a space. If "
+                "it is no header, leave out the rows above the table with --skip-rows"
             )
         passed = []
         for i in below[:2]:
@@ -107,7 +121,13 @@ class _Head:
             if not (worded and (lettered or self.is_units(i))):
                 break
             passed.append(i)
-        return Layout(header, max([index, *passed]) + 1, self.numeric, tuple(passed))
+        notices = [
+            f"row {i + 1} has no numbers, so it is taken for units and left out" for i in passed
+        ]
+        if self.names_rows(index):
+            header = ["", *header]
+            notices.append("the header has one name too few, so the first column names the rows")
+        return Layout(header, max([index, *passed]) + 1, self.numeric, tuple(notices))
 
 
 def find_layout(
@@ -124,12 +144,20 @@ def find_layout(
     commented = head.commented_header(filled[0], wanted) if start == filled[0] else None
     if has_header is False:
         return Layout(None, filled[0], head.numeric)
-    if has_header or commented is not None:
+    # A small whole number may be a column's place, and any other number a cell of data.
+    only_places = all(name.isdigit() and 0 < int(name) <= width for name in expected)
+    has_all_names = set(map(folded, expected)) <= set(map(folded, grid[filled[0]]))
+    if has_header or commented is not None or (has_all_names and not wanted and not only_places):
         return head.headed_by(filled[0] if commented is None else commented)
 
     wide = [i for i in filled if len(grid[i]) >= width]
     with_names = [i for i in filled if wanted & set(map(folded, grid[i]))] if wanted else []
     if start is None:  # no column holds numbers
+        if not with_names and head.recurs(wide[0]):
+            raise ValueError(
+                f"the cells of row {wide[0] + 1} come again below it, so it may be no header: "
+                "use --header or --no-header"
+            )
         return head.headed_by(next((i for i in with_names if i in wide), wide[0]))
     # Names may be numbers too, such as years or wavelengths.
     named = [i for i in with_names if i <= start]
@@ -138,7 +166,10 @@ def find_layout(
     exact = [i for i in worded if len(grid[i]) == width]
     exact = [i for i in exact if i - 1 not in exact or not head.is_units(i)]
     below = [i for i in with_names if i > start and head.is_worded(i)]
-    for candidates in ([i for i in named if i in wide], worded, exact):
+    unmixed = [i for i in exact if not _holds(grid[i], head.numeric)[0]]  # others have stray cells
+    of_r = [i for i in filled[:1] if i < start and head.is_worded(i) and head.names_rows(i)]
+    of_r *= not wide and (bool(named) or grid[start][0] == "1")
+    for candidates in ([i for i in named if i in wide], worded, exact, unmixed, of_r):
         if len(candidates) == 1 and (candidates[0] in named or not below):
             return head.headed_by(candidates[0])
 

@@ -51,6 +51,7 @@ def _warn_of_idle(options: ReadOptions, kind: str) -> None:
 def _read_parquet(file: io.BytesIO, options: ReadOptions) -> Contents:
     require("pyarrow", "tables")
     frame = pd.read_parquet(file)
+    frame = frame.reset_index([name for name in frame.index.names if name not in (None, *frame)])
     decimal = options.decimal or find_decimal(text_cells(frame), False)
     names = [str(name).strip() for name in frame.columns]
     return Contents(names, frame.set_axis(range(1, len(frame) + 1)), decimal)

@@ -2,6 +2,7 @@
 
 import csv
 import math
+from collections import Counter
 
 from .._columns.numbers import is_number
 from .layout import Grid, is_word, trimmed, usual_width
@@ -29,7 +30,7 @@ def split(lines: list[str], separator: str, quote: str = '"') -> tuple[Grid, lis
 
 
 def _find(lines: list[str]) -> str:
-    """The one that cuts the rows of data into the largest share of numbers."""
+    """The one that cuts the rows of data most evenly into the largest share of numbers."""
     filled = [line for line in lines if line.strip()]
     filled = [line for line in filled if not line.startswith("#")] or filled
     body = filled[len(filled) // 2 :]
@@ -46,7 +47,19 @@ def _find(lines: list[str]) -> str:
         return sum(map(is_number, cells)) / len(cells), sum(map(is_word, cells))
 
     marks = {mark: cut(mark) for mark in "\t;,|" if any(mark in line for line in body)}
-    mark = max(marks, key=lambda each: marks[each][0], default=WHITESPACE)
+
+    def evenness(separator: str) -> float:
+        widths = Counter(map(len, split([*filled[:1], *body], separator)[0]))
+        return (
+            max(count for width, count in widths.items() if width > 1 or len(widths) == 1)
+            / widths.total()
+        )
+
+    mark = max(
+        marks,
+        key=lambda each: (marks[each][0] * evenness(each), evenness(each)),
+        default=WHITESPACE,
+    )
     # Tabs that give every row one width are meant, though spaces would close up the empty cells.
     widths = {len(row) for row in split(body, mark)[0]}
     if len(widths) == 1 and min(widths) >= usual_width(split(body, WHITESPACE)[0]):

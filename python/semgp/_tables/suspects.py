@@ -10,8 +10,7 @@ _LAST_ROWS = 5
 _SUMMARY = re.compile(
     r"(grand |column )?(totals?|sums?|means?|averages?|avg|gesamt|summe)\W*", re.I
 )
-_CODES: list[float] = [sign * code for sign in (-1, 1) for code in (99, 999, 9999, 99999, 999999)]
-_CODES += [-99.9, -99.99, -999.9, -999.25, -999.99, -9999.9, 999.9, 9999.9, -32768, 1e20, -1e30]
+_VARIED = 10  # distinct values. Among fewer, one that is far off may be a setting like the others.
 
 
 def summary_row(numbers: pd.DataFrame, labels: pd.DataFrame) -> int | None:
@@ -36,10 +35,13 @@ def summary_row(numbers: pd.DataFrame, labels: pd.DataFrame) -> int | None:
 
 
 def missing_codes(numbers: pd.DataFrame) -> Iterator[tuple[str, float, int]]:
-    """Each column that repeats a usual code for a gap, far from its other values; and how often."""
-    for ends in (numbers.min(), numbers.max()):
-        for name, code in ends[ends.isin(_CODES)].items():
-            coded = numbers[name] == code
-            rest = numbers[name][~coded].dropna()
-            if coded.sum() > 1 and (rest - code).abs().min() > 2 * (rest.max() - rest.min()):
-                yield str(name), code, int(coded.sum())
+    """Each column that repeats a value far from all its others; the value; and how often."""
+    values = numbers.to_numpy(float)
+    for ends in (np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)):
+        counts = (values == ends).sum(axis=0)
+        for j in np.flatnonzero((counts > 1) & (ends != 0)).tolist():  # 0 is no code, but "off"
+            rest = values[(values[:, j] != ends[j]) & ~np.isnan(values[:, j]), j]
+            if not len(rest) or np.abs(rest - ends[j]).min() <= 2 * np.ptp(rest):
+                continue
+            if f"{abs(ends[j]):f}".startswith("99") or len(np.unique(rest)) >= _VARIED:
+                yield str(numbers.columns[j]), ends[j], int(counts[j])

@@ -2,14 +2,15 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from .._columns.kinds import Spelling, is_plain
+from .._columns.cells import TEXT, Style
+from .._columns.kinds import is_plain
+from .._columns.levels import Levels
 from .._columns.matrix import BadColumn, Matrix, read_matrix
-from .._inspect import Kind
 from .contents import Contents
 from .layout import folded
 from .options import ReadOptions
@@ -64,8 +65,9 @@ class Table:
         self.cells = cells.iloc[:, list(places.values())].set_axis(list(places), axis=1)
         self.names = list(places)
         self._unnamed = [str(j + 1) for j, title in enumerate(header) if not title]
-        for row in contents.passed_over:
-            self.warn(f"row {row} has no numbers, so it is taken for units and left out")
+        self.nominal = contents.nominal
+        for notice in contents.notices:
+            self.warn(notice)
         if contents.footer and options.skip_footer is None:
             self.warn(f"what follows row {self.rows[-1]} is taken for notes and left out")
 
@@ -107,24 +109,26 @@ class Table:
     def read(
         self,
         names: Sequence[str],
-        kinds: Sequence[int | None] = (),
-        levels: Sequence[Sequence[str]] = (),
-        usual_date_order: str | None = None,
+        styles: Sequence[Style],
+        levels: Mapping[int, Levels] | None = None,
     ) -> Matrix:
-        """A row for each of `cells`. A kind is found, unless `kinds` or --text gives it."""
-        texts = set(self.find(self.options.text))
-        kinds = [
-            Kind.TEXT if kind is None and name in texts else kind
-            for name, kind in zip(names, kinds or [None] * len(names), strict=True)
+        """A row for each of `cells`. The options add to the styles, and overrule a date order."""
+        options, texts = self.options, set(self.find(self.options.text))
+        styles = [
+            style._replace(
+                kind=TEXT if style.kind is None and name in texts else style.kind,
+                na=options.na,
+                decimal=self._contents.decimal,
+                date_order=options.date_order or style.date_order,
+                insists=bool(options.date_order),
+            )
+            for name, style in zip(names, styles, strict=True)
         ]
-        spelling = Spelling(
-            self._contents.decimal, self.options.na, self.options.date_order, usual_date_order
-        )
         try:
-            matrix = read_matrix(self.cells[list(names)], spelling, kinds, levels)
+            matrix = read_matrix(self.cells[list(names)], styles, levels)
         except BadColumn as error:
             remedy = _REMEDIES[error.remedy]
-            if kinds[error.column] is not None and error.remedy in ("number", "date"):
+            if styles[error.column].kind is not None and error.remedy in ("number", "date"):
                 remedy = "correct it, or name it a gap with --na"
             place = self.place(error.row, names[error.column])
             raise self.error(f"{place}: {error}; {remedy}") from None

@@ -7,8 +7,8 @@ from typing import Any, TextIO
 
 import pandas as pd
 
-from .._columns.numbers import evident_decimal, find_decimal
-from .contents import Contents, text_cells
+from .._columns.numbers import duration_of, evident_decimal, find_decimal
+from .contents import LAST, Contents, text_cells
 from .layout import SAMPLE_ROWS, Layout, find_layout, folded, footer_rows, trimmed
 from .options import ReadOptions
 from .separator import MAX_LINE, WHITESPACE, separator_of, split
@@ -17,7 +17,10 @@ _SAMPLE_LETTERS = 300_000
 _FEWEST_SAMPLE_ROWS = 12
 _TAIL_LINES = 50
 _PANDAS = tuple(int(part) for part in pd.__version__.split(".")[:2])
-_ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(
+    r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))\s*(\{)?""", re.IGNORECASE
+)
+_SPARSE_ROW = re.compile(r"\s*\S+(\s+(qid|\d+):[-+.\deE]+)+\s*")
 
 
 def _first_lines(file: TextIO, skipped: int) -> list[str]:
@@ -64,7 +67,17 @@ def _arff_layout(lines: list[str]) -> Layout | None:
     if any(word.startswith("{") for word in words[start:]):
         raise ValueError("sparse ARFF cannot be read: save the table in the dense form")
     found = filter(None, (_ATTRIBUTE.match(line.strip()) for line in lines[:start]))
-    return Layout([name[1] or name[2] or name[3] for name in found], start, [])
+    declared = [(name[1] or name[2] or name[3], bool(name[4])) for name in found]
+    nominal = tuple(name for name, is_nominal in declared if is_nominal)
+    return Layout([name for name, _ in declared], start, [], nominal=nominal)
+
+
+def _refuse_sparse(lines: list[str]) -> None:
+    rows = [line for line in lines if line.strip() and not line.startswith("#")]
+    if rows and all(map(_SPARSE_ROW.fullmatch, rows)):
+        pairs = (cell for row in rows for cell in row.split()[1:])
+        if any(duration_of(cell) is None for cell in pairs):  # 07:45 is such a pair too
+            raise ValueError("LIBSVM's sparse index:value pairs cannot be read: save it dense")
 
 
 def _plain_layout(
@@ -89,6 +102,7 @@ class _Body:
         self.text, self.start, self.separator, self.quote = text, start, separator, quote
         self.sample: list[list[str]] = []
         self.verbatim: Collection[int] = ()
+        self.gaps = [""]
 
     def split(self, lines: list[str]) -> list[list[str]]:
         return split(lines, self.separator, self.quote)[0]
@@ -124,7 +138,7 @@ class _Body:
             skip_blank_lines=False,
             skipinitialspace=True,
             keep_default_na=False,
-            na_values=[""],
+            na_values=self.gaps,
             low_memory=False,
             **_exactness(text, self.separator),
             **{"dtype": dict.fromkeys(self.verbatim, object)} | how,
@@ -164,15 +178,19 @@ def read_text(
     file: TextIO, options: ReadOptions, expected: Collection[str], verbatim: Collection[str] | None
 ) -> Contents:
     lines = _first_lines(file, options.skip_rows)
-    if layout := _arff_layout(lines):
+    if arff := _arff_layout(lines):
+        layout = arff
         first, separator, marks = layout.start, ",", "%"
         quote = '"' if any('"' in line for line in lines[first:]) else "'"
     else:
+        _refuse_sparse(lines)
         separator, quote = separator_of(lines, options.separator), '"'
         marks = "#%" if separator == WHITESPACE else "#"
         layout, first = _plain_layout(lines, separator, options, expected)
     body = _Body("".join(lines[first:]) + file.read(), layout.start, separator, quote)
-    body.drop_comments(marks)
+    body.gaps += ["?"] * bool(arff)
+    is_list = len(layout.header or layout.numeric) == 1  # there, each line is a row
+    body.drop_comments("" if is_list and not any(layout.numeric) and not arff else marks)
     footer = body.drop_footer(layout, options.skip_footer)
     if not body.text.strip():
         raise ValueError("the table has no rows of data")
@@ -182,17 +200,19 @@ def read_text(
     wanted = set(map(folded, verbatim or ()))
     names = layout.header or [str(j + 1) for j in range(width)]
     unknown = verbatim is None or (bool(verbatim) and not layout.header)  # which columns they are
+    wanted |= {folded(names[-1])} if LAST in wanted else set()
     body.verbatim = [j for j, name in enumerate(names) if unknown or folded(name) in wanted]
     # One column more shows a row that is too long. Table drops the empty ones.
     cells, decimal = _cells_of(body, 1 + max(width, *map(len, body.sample)), options.decimal)
     uneven = body.uneven_rows(cells, width)
-    blank = [row for row, count in uneven.items() if count == 0]
+    blank = [row for row, count in uneven.items() if count == 0 and not is_list]
     return Contents(
         layout.header,
         cells.drop(index=blank, errors="ignore") if blank else cells,
         decimal,
-        tuple(row + 1 for row in layout.passed_over),
+        layout.notices,
         footer,
         short={row: count for row, count in uneven.items() if count},
         aligned=separator != WHITESPACE,
+        nominal=layout.nominal,
     )

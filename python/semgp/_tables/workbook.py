@@ -51,6 +51,6 @@ def read_workbook(file: BinaryIO, options: ReadOptions, expected: Collection[str
         layout.header,
         cells,
         options.decimal or find_decimal(text_cells(cells), False),
-        tuple(row + 1 for row in layout.passed_over),
+        layout.notices,
         footer=len(rows.iloc[end:].dropna(how="all")),
     )

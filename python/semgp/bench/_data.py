@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .. import datasets
-from .._columns.kinds import Spelling, is_plain
+from .._columns.kinds import is_plain
 from .._columns.matrix import read_matrix
 from .._tables import OPTION_NAMES, ReadOptions, in_study_terms, problem_of, read_table
 from ..datasets._catalogue import Dataset, Fold, canonical_name, random_folds
@@ -81,7 +81,7 @@ class Source:
     def fingerprint(self) -> str:
         data = self.load()
         if isinstance(data.X, pd.DataFrame):  # by value, whatever the codes and the time unit
-            matrix = read_matrix(data.X, Spelling())
+            matrix = read_matrix(data.X)
             cells = matrix.values.tobytes() + json.dumps(matrix.described()).encode()
         else:
             cells = np.where(np.isnan(data.X), np.nan, data.X).tobytes()

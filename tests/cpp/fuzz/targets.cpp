@@ -14,18 +14,18 @@ namespace fuzz {
 namespace {
 
 // The inputs are payloads. No mutation would get past the checksum, so the frame is added here.
-// A payload that starts with a 0, as none does, is of version 1.
+// No payload starts with a 0 or a 1, so those mark versions 1 and 3. The rest are of version 2.
 std::string framed(const char* magic, const std::string& payload) {
-  const bool old = !payload.empty() && payload[0] == 0;
-  std::string bytes =
-      Writer({magic, "", old ? 1u : 2u}).finish().substr(0, 20) + payload.substr(old);
+  const bool marked = !payload.empty() && (payload[0] == 0 || payload[0] == 1);
+  const std::uint32_t version = !marked ? 2 : payload[0] == 0 ? 1 : 3;
+  std::string bytes = Writer({magic, "", version}).finish().substr(0, 20) + payload.substr(marked);
   const std::uint64_t length = bytes.size() + 4;
   std::memcpy(&bytes[12], &length, sizeof length);
   const std::uint32_t checksum = crc32(bytes);
   return bytes.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
 }
 
-std::string payload_of(const std::string& bytes) { return bytes.substr(20, bytes.size() - 24); }
+std::string payload_of(const std::string& bytes) { return '\1' + bytes.substr(20, bytes.size() - 24); }
 
 const Sample& sample() {
   static const Sample rows(8, 2);

@@ -5,22 +5,33 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "semgp/data.hpp"
 #include "semgp/detail/token.hpp"
+#include "semgp/error.hpp"
 
 namespace semgp::detail {
 
+// Without the ASCII spaces around it, and with each run of them inside as one.
+std::string with_spaces_folded(std::string_view name);
+
 // What the training rows showed of one of the user's columns.
-struct ColumnEncoding {
+struct SEMGP_API ColumnEncoding {
+  void set_levels(std::vector<std::string> names);
+  // By its exact spelling, or with its spaces folded. Any other name gets the last code.
+  std::size_t level_code(std::string_view name) const;
+
   ColumnKind kind = ColumnKind::number;
   std::vector<std::string> levels = {};  // by code; one code more stands for every other text
   double low = std::numeric_limits<double>::quiet_NaN(), high = low;
   double fill = 0;  // what a gap is read as
   bool had_gaps = false;
   std::vector<double> profile = {};  // evenly spaced quantiles, with NaN for the share of gaps
+  std::map<std::string, std::size_t, std::less<>> codes = {};  // of each spelling of a level
 };
 
 // A function of one column x, whose gaps are filled first.
@@ -31,7 +42,9 @@ struct Feature {
     level,   // 1 where x is `parameter`
     sine,    // sin(parameter x)
     cosine,  // cos(parameter x)
-    kForms
+    rare,    // 1 where x is `parameter` or more: the levels without an indicator
+    table,   // entry x of the table at `parameter`. A gap reads the last.
+    cell,    // x as it is, even a gap. It is never saved, and so comes last.
   };
   bool clips() const { return low > -std::numeric_limits<double>::infinity(); }
 
@@ -39,6 +52,12 @@ struct Feature {
   Form form = value;
   double parameter = 0;
   double low = -std::numeric_limits<double>::infinity(), high = -low;
+};
+
+// What else stood for a gap in the training rows, as it was spelt and as numbers.
+struct GapCodes {
+  std::vector<std::string> texts = {};
+  std::vector<double> numbers = {};
 };
 
 struct Encoder {
@@ -62,6 +81,8 @@ struct Encoder {
   std::vector<Feature> features = {};
   Scaling scaling = {};     // of the features
   bool fills_gaps = false;  // whether Python may fill a gap in a column that had none
+  GapCodes gap_codes = {};
+  std::vector<std::vector<double>> tables = {};  // each has a number for every code of its column
 };
 
 }  // namespace semgp::detail

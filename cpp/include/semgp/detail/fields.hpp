@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "semgp/detail/method_table.hpp"
 #include "semgp/law.hpp"
 
 namespace semgp::detail {
@@ -27,9 +28,8 @@ inline Names names_of(SlimVariant) {
 inline Names names_of(StepMode) {
   return {"fixed", "relative", "random", "relative_random", "adaptive"};
 }
-inline Names names_of(Loss) {
-  return {"squared_error", "absolute_error", "huber", "quantile", "poisson", "gamma", "log_loss"};
-}
+SEMGP_API Names names_of(Loss);
+SEMGP_API std::string error_name(Loss loss);  // what its history measures
 inline Names names_of(LawFunction) {
   return {"exp", "sin", "cos", "log", "tanh", "asin", "add", "sub", "mul", "div", "sqrt", "square"};
 }
@@ -45,8 +45,11 @@ constexpr bool kIsVariant = false;
 template <class... Alternatives>
 constexpr bool kIsVariant<std::variant<Alternatives...>> = true;
 
-// In the order of the alternatives of AnySettings.
-inline Names method_names() { return {"gsgp", "rvm", "gp", "slim", "boosted", "knn", "law"}; }
+template <class Variant>
+const MethodRow& method_of(const Variant& settings) {
+  return kMethods[settings.index()];
+}
+static_assert(std::size(kMethods) == std::variant_size_v<AnySettings>);
 
 // The settings as one of their bases, or null if their method has no such base.
 template <class Base, class S>

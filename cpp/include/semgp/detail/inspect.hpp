@@ -19,6 +19,7 @@ enum class Link : std::uint8_t {
   exp,       // the guarded primitive
   logistic,  // one score: the log odds of the second class
   softmax,   // a score for each class
+  kCount
 };
 
 // What a model says of the fit that made it. NaN stands for what is not known.
@@ -27,6 +28,8 @@ struct Summary {
   double target_spread = std::numeric_limits<double>::quiet_NaN();
   double train_error = target_spread, validation_error = target_spread;
   std::map<std::string, std::string> notes = {};  // what Python needs to read new rows alike
+  std::string fitness = {};            // the name of the hook whose errors those are, if any
+  double rows = 0, rows_checksum = 0;  // by which a later fit knows the training rows, or 0
 };
 
 // A graph whose references name registers. Statement i writes register destinations[i].
@@ -38,11 +41,14 @@ struct RegisterCode {
 
 // A node of the flat formula in SymPy's terms. Its arguments come before it in the list.
 struct SymbolicNode {
-  std::string head;  // "number", "exact", "feature", "column", or a function of the formulas
-  double value = 0;  // the number, or the index
+  // "number", "exact", "column" or a function of the formulas; or a symbol for what is read of a
+  // column: "is_gap", "equals", "at_least" or "table".
+  std::string head;
+  double value = 0;  // the number, or the column
   std::vector<std::uint32_t> arguments = {};
   std::uint32_t absorbed = 0;  // bit k: argument k is a like sum or product, and merges into this
   std::size_t depth = 0;
+  double parameter = 0;  // of such a symbol: the code, or the table
 };
 
 // The list, and the place in it of each output's root.
@@ -51,18 +57,37 @@ struct SymbolicForm {
   std::vector<std::uint32_t> roots;
 };
 
+// What a caller may want to be told of new rows.
+struct Survey {
+  std::vector<std::size_t> far_cells;  // of each column: half its training range beyond that range
+  std::size_t far_rows = 0;
+  bool has_gaps = false;
+};
+
 struct SEMGP_API Inspect {
   static const ModelData& data(const Model& model) { return *model.data_; }
   static const Encoder& encoder(const Model& model);
-  static Link link(const Model& model);
   static const Summary& summary(const Model& model);
   static const RegisterCode& code(const Model& model);
   static SymbolicForm symbolic_form(const Model& model);
-  static Model gradient(const Model& model);  // to run and export, but not to save
+  // These two are to run and export, but not to save. The first has no link, and its features are
+  // the columns as they are, and then its tables' entries.
+  static Model lowered(const Model& model);
+  static Model gradient(const Model& model);
   static Model with_notes(const Model& model, std::map<std::string, std::string> notes);
+  static Model with_gap_codes(const Model& model, GapCodes codes);
+  // Before the link: those of each row in turn.
+  static std::vector<double> scores(const Model& model, const MatrixView& rows,
+                                    std::size_t threads);
+  // Column-major rows whose cells are drawn from the training columns, each on its own.
+  static std::vector<double> typical_rows(const Model& model, std::size_t count);
+  static Survey survey(const Model& model, const MatrixView& rows);
 };
 
-// A number for each row that its copies share, or nothing if rows should be dealt singly.
-SEMGP_API std::vector<double> copy_groups(const MatrixView& inputs, VectorView target);
+// What the columns were to a saved run of format 2, whose rules for reading them still hold for it.
+SEMGP_API std::vector<Column> columns_of_saved_run(std::string_view bytes);
+
+// Each row's fold, as boosted GSGP deals them. The data has no weights or order.
+SEMGP_API std::vector<double> deal_folds(const Data& data, std::size_t count, std::uint64_t seed);
 
 }  // namespace semgp::detail

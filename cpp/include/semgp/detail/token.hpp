@@ -30,6 +30,7 @@ inline constexpr Primitive kPrimitives[] = {
 };
 constexpr std::size_t kOpCount = sizeof kPrimitives / sizeof(Primitive);
 constexpr std::size_t kMaxArity = 4;
+constexpr double kExpLimit = 80;  // of the argument of the guarded exp, as its formula has it
 
 constexpr std::size_t code_of(Op op) { return static_cast<std::size_t>(op); }
 constexpr const Primitive& primitive(Op op) { return kPrimitives[code_of(op)]; }

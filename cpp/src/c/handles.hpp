@@ -1,0 +1,24 @@
+// What the C interface's handles hold.
+#pragma once
+
+#include <cmath>
+
+#include "semgp/semgp.h"
+#include "semgp/semgp.hpp"
+
+struct semgp_settings {
+  semgp::detail::AnySettings settings;
+  semgp::Control control = {};
+  std::vector<std::string> names = {};
+  std::vector<semgp::Column> columns = {};
+};
+
+struct semgp_model {
+  semgp::Model model;
+  std::string warnings = {};
+  double eval_error = NAN;
+};
+
+struct semgp_predictor {
+  semgp::Predictor predictor;
+};

@@ -1,0 +1,45 @@
+#pragma once
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#else
+#include <cfenv>
+#endif
+
+namespace semgp::detail {
+
+// While one lives, this thread's arithmetic rounds as usual and never traps. Then the caller gets
+// its own modes and flags back. Random trees overflow, and the guards divide before they choose, so
+// every way into the library, and every worker, holds one.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+
+#ifdef __x86_64__
+  // <cfenv> would also save the x87 unit, which takes a good part of one row's prediction.
+  DefaultFloatEnvironment() : saved_(_mm_getcsr()) {
+    change(saved_, (saved_ & kFlags) | kAllMasked);
+  }
+  ~DefaultFloatEnvironment() { change(_mm_getcsr(), saved_); }
+
+ private:
+  static constexpr unsigned kFlags = 0x3f, kAllMasked = 0x1f80;
+  static void change(unsigned now, unsigned wanted) {
+    asm volatile("" ::: "memory");  // no load or store may cross the change
+    if (now != wanted) _mm_setcsr(wanted);
+    asm volatile("" ::: "memory");
+  }
+  unsigned saved_;
+#else
+  DefaultFloatEnvironment() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_;
+#endif
+};
+
+}  // namespace semgp::detail

@@ -1,0 +1,70 @@
+"""Cells as the names of levels."""
+
+import functools
+import math
+import struct
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .cells import Style, text_of
+from .numbers import numbers_of, parse
+
+_SHOWN_LEVELS = 5
+
+
+def canonical(text: str) -> str:
+    """Texts that look alike are one level, whatever their Unicode form and kinds of space."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _loose(text: str, number: float) -> object:
+    """Ignores letter case, how a number is written, and whether it came in single precision."""
+    if math.isnan(number):
+        return canonical(unicodedata.normalize("NFKC", text)).casefold()
+    return number if number.is_integer() or abs(number) > 1e38 else struct.pack("f", number)
+
+
+class Levels:
+    """The closest spelling wins. A loose one that would fit two levels fits neither."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self.exact = {name: code for code, name in enumerate(names)}
+
+    @functools.cached_property
+    def _alike(self) -> tuple[dict[str, int], dict[object, int | None]]:
+        same: dict[str, int] = {}
+        loose: dict[object, int | None] = {}
+        for code, number in enumerate(parse(self.names, ".")):
+            same.setdefault(canonical(self.names[code]), code)
+            key = _loose(self.names[code], number)
+            loose[key] = None if key in loose else code
+        return same, loose
+
+    def codes_of(self, cells: Sequence[Any], style: Style) -> list[float]:
+        """NaN for a gap, and one code more than the last for an unknown level."""
+        texts = list(map(text_of, cells))
+        codes: list[Any] = list(map(self.exact.get, texts))
+        if None not in codes:
+            return codes
+        numbers, gap_numbers = numbers_of(cells, texts, style.decimal), parse(style.na, ".")
+        same, loose = self._alike if self.names else ({}, {})
+        for i in (i for i, code in enumerate(codes) if code is None):
+            if texts[i] in ("", "NA", *style.na) or any(numbers[i] == gap for gap in gap_numbers):
+                codes[i] = math.nan
+                continue
+            code = same.get(canonical(texts[i]), loose.get(_loose(texts[i], numbers[i])))
+            codes[i] = len(self.names) if code is None else code
+        return codes
+
+
+def unknown_levels(rows: Mapping[str, int]) -> str:
+    """A notice, from the count of rows of each."""
+    names = sorted(rows, key=lambda name: -rows[name])
+    shown = ", ".join(repr(name[:40]) for name in names[:_SHOWN_LEVELS])
+    count, total = len(names), sum(rows.values())
+    return (
+        f"has {count} level{'s' * (count > 1)} that the model does not know, in {total} "
+        f"row{'s' * (total > 1)}: {shown}{', ...' * (count > _SHOWN_LEVELS)}"
+    )

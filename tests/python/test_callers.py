@@ -1,0 +1,227 @@
+"""Every caller gets the same answer, on drawn tables with every kind of column and dirty cell.
+
+Native callers and spreadsheets differ in two ways alone. They fold ASCII spaces, but take any other
+spelling of a level for an unknown one. And they refuse a gap in a column that had none.
+"""
+
+import datetime
+import io
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import semgp
+from semgp import _core, _export
+from support import compiled, exported
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+JOBS = ["nurse", "head  cook", "Zürich", 'a "b", */', "=c"]
+NEW_ROWS = 14
+METHODS = {
+    "boosted": ["--generations", 12],
+    "counts": ["--generations", 6, "--loss", "poisson"],
+    "two classes": ["--generations", 6, "--classify"],
+    "three classes": ["--generations", 6, "--classify"],
+    "gsgp": ["--method", "gsgp", "--generations", 4],
+    "gp": ["--method", "gp", "--generations", 9],
+    "slim": ["--method", "slim", "--generations", 37, "--max-nodes", 90],
+    "law": ["--method", "law", "--generations", 1],
+    "knn": ["--method", "knn"],
+    "rvm": ["--method", "rvm", "--generations", 9, "--set", "form=offsets"],
+}
+FORMULAS = list(METHODS)[:-2]
+TEXTS = ["job", "shop"]
+
+
+def clean_table(random, rows):
+    start = pd.Timestamp("1995-01-01")
+    return pd.DataFrame(
+        {
+            "size": random.lognormal(3, 1, rows).round(3),
+            "depth": np.where(random.random(rows) < 0.2, np.nan, random.normal(size=rows).round(3)),
+            "job": random.choice([*JOBS, None], rows),
+            "shop": [f"s{k}" for k in random.integers(25, size=rows)],
+            "day": start + pd.to_timedelta(random.integers(4000, size=rows), "D"),
+            "at": random.integers(1440, size=rows) / 1440,
+            "open": random.random(rows) < 0.5,
+            "paid": random.choice([True, False, None], rows),
+        }
+    )
+
+
+def target_of(X, method):
+    y = X["size"] / 9 + 4 * X["depth"].fillna(3) + 5 * (X["job"] == JOBS[1]) + 6 * X["open"] + 30
+    y += X["day"].dt.year - 2000 + 9 * X["at"] + 4 * X["paid"].fillna(2).astype(float)
+    y += X["shop"].str[1:].astype(int) % 5 * (method not in ("slim", "law"))
+    return pd.qcut(y, 2 if "two" in method else 3, labels=False) if "classes" in method else y
+
+
+def as_typed(X, random):
+    """The same values, as people write them."""
+
+    def spelt(value, *spellings):
+        return random.choice(["", "NA"]) if pd.isna(value) else random.choice(spellings)
+
+    def clock(day):
+        return f"{round(day * 1440) // 60:02}:{round(day * 1440) % 60:02}"
+
+    return X.assign(
+        size=[spelt(x, f"{x}", f" {x} ", f"{x:e}") for x in X["size"]],
+        depth=[random.choice(["-999", "", "NA"]) if np.isnan(x) else f"{x}" for x in X["depth"]],
+        job=[spelt(job, f"{job}", f"{job} ", f" {job}".replace("  ", " ")) for job in X["job"]],
+        day=[d.strftime(random.choice(["%d/%m/%Y", "%d/%m/%y", "%d-%b-%y"])) for d in X["day"]],
+        at=X["at"].map(clock),
+        open=X["open"].astype(str),
+        paid=[spelt(paid, f"{paid}", f"{paid}".upper()) for paid in X["paid"]],
+    )
+
+
+@pytest.fixture(params=[(method, seed) for method in METHODS for seed in range(2)], ids=str)
+def case(request, cli):
+    """A method and its model; new rows, clean and as typed; and what `predict` gives for them."""
+    method, seed = request.param
+    random = np.random.default_rng([seed, len(method)])
+    X, new = clean_table(random, 250), clean_table(random, NEW_ROWS)
+    as_typed(X, random).assign(y=target_of(X, method)).to_csv("t.csv", index=False)
+    status, _, notices = cli(
+        "fit", "t.csv", "--na=-999", "--seed", seed, "-o", "m", *METHODS[method]
+    )
+    assert status == 0, notices
+    new.loc[0, "job"], new.loc[1, "shop"], new.loc[2, "size"] = "unseen", "unseen", 9999.0
+    model = semgp.load("m")
+    assert model.columns_["kind"].tolist() == [
+        "number",
+        "number",
+        "text",
+        "text",
+        "date",
+        "time",
+        "number",
+        "number",
+    ]
+    return method, model, new, as_typed(new, random), model.predict(new)
+
+
+def native_rows(new, code_of):
+    """Gaps in `depth` come as the code that training had."""
+    days = (new["day"] - pd.Timestamp(0)).dt.days
+    rows = new.assign(day=days, paid=new["paid"].astype(float), depth=new["depth"].fillna(-999))
+    return rows.assign(**{name: code_of(name) for name in TEXTS})
+
+
+def test_python_its_exports_and_the_command_line_agree(case, cli):
+    method, model, new, typed, expected = case
+    assert np.array_equal(model.predict(typed), expected)
+    # What Python alone forgives: other forms of a level, and a gap in a column that had none.
+    typed.loc[3:5, "job"], typed.loc[6, "size"] = ["ZU\u0308RICH", "head\u00a0cook", "Nurse"], ""
+    new.loc[3:5, "job"], new.loc[6, "size"] = ["Zürich", "head  cook", "nurse"], np.nan
+    expected = pytest.approx(model.predict(new), rel=1e-10)
+    assert model.predict(typed) == expected
+    typed.iloc[:, ::-1].to_csv("new.csv", index=False)
+    assert (
+        pd.read_csv(io.StringIO(cli("predict", "m", "new.csv")[1]))["prediction"].tolist()
+        == expected
+    )
+    for language in ("python", "numpy") * (method in FORMULAS):
+        module = exported(model, language)
+        for rows in (new, typed.iloc[:, ::-1], typed.to_numpy().tolist()):
+            assert list(module["predict"](rows)) == expected
+        if "classes" in method:
+            assert np.array(module["predict_proba"](typed)) == pytest.approx(
+                model.predict_proba(new)
+            )
+
+
+def test_cpp_c_and_the_lowered_graph_agree(case, scratch, request):
+    method, model, new, typed, expected = case
+    if method in FORMULAS:
+        library = compiled(model, scratch)
+
+        def code_of(name):
+            return [
+                library.semgp_level_code(list(new).index(name), t.encode()) for t in typed[name]
+            ]
+
+        rows = np.ascontiguousarray(native_rows(new, code_of), float)
+        assert [library.semgp_predict(row.ctypes) for row in rows] == pytest.approx(
+            expected, rel=1e-10
+        )
+        outputs = model.predict_proba(new).ravel() if "classes" in method else expected
+        flat, cells = _core.lowered(model._model), model._rows_of(new)
+        assert _core.scores_of(flat, cells, 1) == pytest.approx(outputs, rel=1e-12)
+        rows[0, [list(new).index(name) for name in model.used_features_]] = np.nan
+        takes_gaps = model.columns_["gaps"][model.used_features_].all()
+        assert np.isnan(library.semgp_predict(rows[0].ctypes)) != takes_gaps
+    program = request.getfixturevalue("cpp_examples") / "predict_file"
+    for row, value in zip(native_rows(new, typed.get).to_numpy(), expected, strict=True):
+        cells = [cell if isinstance(cell, str) else repr(float(cell)) for cell in row]
+        assert float(subprocess.check_output([program, "m", *cells])) == value
+
+
+def in_libreoffice(formulas, rows, epoch):
+    """The value of each formula on each row, which gets a sheet of its own."""
+    if not shutil.which("soffice"):
+        pytest.skip("LibreOffice is not installed")
+    book = openpyxl.Workbook()
+    book.epoch, results = epoch, book.active
+    for i, row in enumerate(rows):
+        sheet = book.create_sheet(f"row{i}")
+        for j, value in enumerate([*row, *formulas]):
+            cell = sheet.cell(2, j + 1, value)
+            cell.data_type = "s" if j < len(row) and isinstance(value, str) else cell.data_type
+            if j >= len(row):
+                results.cell(i + 1, j + 1 - len(row), f"={sheet.title}!{cell.coordinate}")
+                results.cell(i + 1, j + 1 - len(row)).number_format = "0.000000000000E+00"
+    book.save("book.xlsx")
+    profile = f"-env:UserInstallation={Path('profile').resolve().as_uri()}"
+    subprocess.run(
+        ["soffice", profile, "--headless", "--convert-to", "csv", "book.xlsx"], check=True
+    )
+    return pd.read_csv("book.csv", header=None).apply(pd.to_numeric, errors="coerce").to_numpy().T
+
+
+@pytest.mark.parametrize("first_year", [1900, 1904])
+def test_a_spreadsheet_agrees(first_year, cli):
+    random = np.random.default_rng(first_year)
+    X, new = (clean_table(random, rows).drop(columns="shop") for rows in (250, 30))
+    y = target_of(X.assign(shop="s0"), "slim")
+    as_typed(X, random).assign(y=y).to_csv("t.csv", index=False)
+    models = []
+    for method in ("slim", "law", "gp", "counts"):
+        cli("fit", "t.csv", "--na=-999", "--seed", 0, "-o", "m", *METHODS[method])
+        models.append(semgp.load("m"))
+    models[-1] = models[-1].compress(X, 3)
+    assert set(models[0].used_features_) == set(X)
+
+    new.loc[0, "job"], new.loc[1, "size"] = "unseen", np.nan
+    cells = new.astype(object).where(new.notna(), None).assign(job=as_typed(new, random)["job"])
+    cells.loc[2:9, "size"] = new["size"][2:10].astype(str)
+    cells.loc[10:, "depth"] = new["depth"][10:].fillna(-999)
+    epoch = datetime.datetime(1904, 1, 1) if first_year == 1904 else datetime.datetime(1899, 12, 30)
+    formulas = [_export.to_spreadsheet(model._model) for model in models]
+    found = in_libreoffice(formulas, cells.to_numpy().tolist(), epoch)
+    for model, values in zip(models, found, strict=True):
+        expected = model.predict(new)
+        expected[1] = np.nan if "size" in model.used_features_ else expected[1]
+        assert values == pytest.approx(expected, rel=1e-9, nan_ok=True)
+
+
+def test_a_formula_keeps_to_excels_limits(data):
+    lengths = []
+    for terms in range(4, 200, 2):
+        model = semgp.BoostedGSGPRegressor(generations=9, random_state=0).fit(*data)
+        try:
+            lengths.append(len(_export.to_spreadsheet(model.compress(data[0], terms)._model)))
+        except ValueError as error:
+            assert "8,192 characters): compress it" in str(error)
+            break
+    assert 5000 < max(lengths) <= 8192 and len(lengths) < 90
+    levels = pd.DataFrame({"note": ["a" * 300, "a" * 301] * 20})
+    formula = _export.to_spreadsheet(semgp.SLIMRegressor().fit(levels, [0, 1] * 20)._model)
+    assert "a" * 100 in formula and "a" * 256 not in formula
