@@ -25,6 +25,7 @@ SECTIONS = {
     "neighbors": peers.neighbors,
     "single": speed.single_precision,
     "long": speed.long_data,
+    "folded": speed.folded_rows,
     "slim": speed.published_slim,
     "deadline": speed.deadlines,
     "compress": usage.compression,

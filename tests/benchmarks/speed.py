@@ -53,6 +53,28 @@ def long_data(_):
         print()
 
 
+def folded_rows(_):
+    """GSGP with a pool of 500 on Friedman 1 (20 inputs), on one thread: folded rows against real"""
+
+    def pooled(**params):
+        return semgp.preset(
+            "vanneschi2020-gsgp-log", tree_pool=500, random_state=0, n_jobs=1, **params
+        )
+
+    def generation_seconds(rows):
+        stamps = []
+        pooled().fit(*friedman(rows), callback=lambda progress: stamps.append(progress.seconds))
+        return (stamps[-1] - stamps[0]) / (len(stamps) - 1)
+
+    X, y = friedman(200_000)
+    # Recording one generation's changes needs the real rows, and costs next to nothing.
+    folded, plain = (seconds(pooled(record_changes=count).fit, X, y) for count in (0, 1))
+    print(f"200,000 rows: {folded:.1f} s against {plain:.1f} s, {plain / folded:.1f} times as fast")
+    long, short = (np.median([generation_seconds(n) for _ in range(3)]) for n in (10**6, 10**4))
+    print(f"a generation on 1,000,000 rows, over one on 10,000: {long / short:.2f}")
+    print(f"peak memory on 1,000,000 rows: {measured(fit_job, pooled(), 10**6)[1] / 1e6:.0f} MB")
+
+
 def published_slim(options):
     """Published SLIM on concrete, for 4000 generations against 500"""
     X, y, _, _ = first_fold("concrete")

@@ -39,11 +39,15 @@ void Breeder::prepare() {
   population_.set_pool(squashed);
 }
 
+void Breeder::initial_tree(const TreeBuilder& trees, const Problem& problem, Random& random,
+                           Program& out) {
+  trees.initial(random, out);
+  if (problem.scaled())
+    append(out, {constant(problem.spread), {Op::multiply}, constant(problem.mean), {Op::add}});
+}
+
 void Breeder::initial_individual(Random& random, std::size_t, Program& out) const {
-  trees_.initial(random, out);
-  if (problem_.scaled()) {
-    append(out, {constant(problem_.spread), {Op::multiply}, constant(problem_.mean), {Op::add}});
-  }
+  initial_tree(trees_, problem_, random, out);
 }
 
 Program Breeder::as_tree(const Program& recipe) {
@@ -253,7 +257,7 @@ void Breeder::save(Writer& writer) {
 
 void Breeder::load(Reader& reader) {
   const std::size_t size = population_.size(), length = population_.evaluator().wide_length();
-  const std::vector<LineagePtr> nodes = unflatten(read_graph(reader, problem_.features()));
+  const std::vector<LineagePtr> nodes = unflatten(read_graph(reader, lineage_features_));
   std::vector<LineagePtr> roots(size + pool_.size() + 1);
   for (LineagePtr& root : roots) root = nodes[reader.index(nodes.size())];
   std::vector<double> errors(size), semantics(length);

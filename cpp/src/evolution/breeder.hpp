@@ -32,6 +32,9 @@ class Breeder : public Method {
 
   Breeder(const Context& context, const PopulationSettings& settings, BreedingPlan plan);
 
+  static void initial_tree(const TreeBuilder& trees, const Problem& problem, Random& random,
+                           Program& out);
+
   void prepare() override;
   void start() override;
   void advance(std::size_t generation) override;
@@ -74,6 +77,7 @@ class Breeder : public Method {
   const PopulationSettings settings_;
   const BreedingPlan plan_;
   TreeBuilder trees_;
+  std::size_t lineage_features_ = problem_.features();  // those that a saved tree may read
   std::vector<Program> pool_;
   Population population_;
   Winner winner_;

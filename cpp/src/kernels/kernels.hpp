@@ -54,6 +54,9 @@ struct VectorKernels {
 constexpr std::size_t kPanelRows = 16;
 constexpr std::size_t kPanelQueries = 4;
 
+// A tile's sums and operands fill sixteen registers.
+constexpr std::size_t kTileLeft = 4, kTileRight = 3;
+
 // A bound's bucket is (bound - low) * density, cut to the range of buckets.
 constexpr std::int32_t kBoundBuckets = 256;
 struct BoundScale {
@@ -83,6 +86,9 @@ struct Kernels {
   // Least squares. Padding must be 0 in one of the operands.
   double (*dot)(const double* a, const double* b, std::size_t n);
   void (*add_scaled)(const double* a, double factor, double* sum, std::size_t n);
+  // sums[i * width + j] += dot(left + i * stride, right + j * stride, n), for one tile of i and j.
+  void (*add_products)(const double* left, const double* right, std::size_t stride, std::size_t n,
+                       double* sums, std::size_t width);
 
   // Candidate gates are only ranked, so single precision serves. The candidate is
   // h = inside * gate(slope * (values - cut)), and `inside` is 0 in the padding.

@@ -69,6 +69,25 @@ void add_scaled(const double* a, double factor, double* sum, std::size_t n) {
   }
 }
 
+void add_products(const double* left, const double* right, std::size_t stride, std::size_t n,
+                  double* sums, std::size_t width) {
+  Pack tile[kTileLeft][kTileRight] = {};
+  for (std::size_t row = 0; row < n; row += kWidth) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kTileLeft; ++i) {
+#pragma GCC unroll 3
+      for (std::size_t j = 0; j < kTileRight; ++j)
+        tile[i][j] =
+            fused(load(left + i * stride + row), load(right + j * stride + row), tile[i][j]);
+    }
+  }
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < kTileLeft; ++i) {
+#pragma GCC unroll 3
+    for (std::size_t j = 0; j < kTileRight; ++j) sums[i * width + j] += sum_lanes(tile[i][j]);
+  }
+}
+
 // gate(z) = 1/2 + (z / 2) / sqrt(1 + z^2), for z = slope (value - cut).
 inline FloatPack rough_gate(FloatPack values, float cut, float slope) {
   const FloatPack half_z = fused(values, splat_float(slope / 2), splat_float(-cut * slope / 2));
@@ -125,8 +144,8 @@ void combine(Op op, const float* a, const float* b, float* out, std::size_t n) {
 
 extern const VectorKernels SEMGP_DOUBLES, SEMGP_SINGLES;
 extern const Kernels SEMGP_TABLE = {
-    SEMGP_SET,  SEMGP_DOUBLES, SEMGP_SINGLES, bounds,     panel_distances, distance, dot,
-    add_scaled, score_gate,    apply_gate,    score_line, score_inside,    combine,
+    SEMGP_SET,  SEMGP_DOUBLES, SEMGP_SINGLES, bounds,     panel_distances, distance,     dot,
+    add_scaled, add_products,  score_gate,    apply_gate, score_line,      score_inside, combine,
 };
 
 }  // namespace semgp::detail

@@ -24,6 +24,7 @@ BreedingPlan gsgp_plan(const GsgpSettings& s) {
 }
 
 std::unique_ptr<Method> make_method(const GsgpSettings& settings, const Context& context) {
+  if (can_fold(settings)) return make_folded_gsgp(settings, context);
   return std::make_unique<Gsgp>(context, settings);
 }
 

@@ -7,6 +7,10 @@ namespace semgp::detail {
 
 BreedingPlan gsgp_plan(const GsgpSettings& settings);
 
+// Whether the run needs nothing of the rows but the squared errors of weighted sums of its trees.
+bool can_fold(const GsgpSettings& settings);
+std::unique_ptr<Method> make_folded_gsgp(const GsgpSettings& settings, const Context& context);
+
 class Gsgp : public Breeder {
  public:
   Gsgp(const Context& context, const GsgpSettings& settings)
