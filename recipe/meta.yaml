@@ -1,4 +1,4 @@
-{% set version = "0.2.0" %}
+{% set version = "0.3.0" %}
 
 package:
   name: semgp-split
@@ -66,7 +66,7 @@ outputs:
         - joblib >=1.4
         - threadpoolctl
         - tqdm
-        # conda has no extras, so these are all of them but Dask.
+        # conda has no extras, so these are all of them but Dask and shap.
         - matplotlib-base >=3.10
         - sympy >=1.13
         - openpyxl

@@ -44,6 +44,15 @@ def small(name, **params):
     return clone(_SMALL[name]).set_params(**params)
 
 
+FOLDED = {
+    "population_size": 6,
+    "tree_pool": 6,
+    "crossover_rate": 0,
+    "dispersion": 0,
+    "random_state": 0,
+}
+
+
 def make_data(rows=60, columns=3, seed=0):
     random = np.random.RandomState(seed)
     X = random.uniform(-2, 3, (rows, columns))

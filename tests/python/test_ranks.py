@@ -107,6 +107,18 @@ def test_ranks_share_the_effects_of_many_levels_and_a_quantiles_calibration():
     """)
 
 
+def test_ranks_fold_their_rows_to_those_of_one_process():
+    run("""
+        X, y = make_data(2000)
+        model = semgp.GSGPRegressor(**FOLDED, generations=30)
+        alone = clone(model).fit(X, y, eval_set=(X[:50], y[:50]))
+        shared = {"eval_set": (own(X[:50], (0, 1, 1, 1)), own(y[:50], (0, 1, 1, 1))), "comm": comm}
+        same(bytes_of(model.fit(own(X), own(y), **shared)))
+        for name, errors in alone.history_.items():
+            np.testing.assert_allclose(model.history_[name], errors, 1e-7)
+    """)
+
+
 def test_ranks_agree_on_levels_classes_and_failures():
     run("""
         X, y = messy_table()

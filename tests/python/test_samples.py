@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import semgp
-from support import SAMPLES, rmse
+from support import FOLDED, SAMPLES, make_data, rmse
 
 EXPECTED = {
     path.parent.name: json.loads(path.read_text()) for path in SAMPLES.glob("*/expected.json")
@@ -33,6 +33,22 @@ def test_a_classifier_of_text_dates_and_gaps_predicts_as_it_did(release):
     chances = model.predict_proba(pd.read_csv(SAMPLES / release / "table.csv"))
     assert chances == pytest.approx(np.loadtxt(SAMPLES / release / "classes.csv", delimiter=","))
     assert model.classes_.tolist() == [0, 10, 20]
+
+
+@pytest.mark.parametrize("release", sorted(EXPECTED)[2:])
+def test_effects_of_levels_predict_as_they_did(release):
+    model, folder = semgp.load(SAMPLES / release / "levels.semgp"), SAMPLES / release
+    predicted = model.predict(pd.read_csv(folder / "shops.csv")[["shop", "price"]])
+    assert predicted == pytest.approx(np.loadtxt(folder / "levels.csv"))
+
+
+@pytest.mark.filterwarnings("ignore:the saved run used the baseline kernels")
+@pytest.mark.parametrize("release", sorted(EXPECTED)[2:])
+def test_a_folded_run_resumes(release, scratch):
+    shutil.copyfile(SAMPLES / release / "folded.checkpoint", "run")
+    model, data = semgp.GSGPRegressor(**FOLDED, generations=20), make_data(100)
+    unbroken = model.fit(*data).history_["train_error"]
+    assert model.fit(*data, checkpoint="run").history_["train_error"] == pytest.approx(unbroken)
 
 
 @pytest.mark.parametrize(("release", "name"), MODELS)

@@ -10,7 +10,7 @@ os.environ["SEMGP_KERNELS"] = "baseline"
 import numpy as np
 
 import semgp
-from support import NAMES, SAMPLES, make_data, messy_table, small
+from support import FOLDED, NAMES, SAMPLES, make_data, messy_table, shop_table, small
 
 STUDY = """\
 repeats = 1
@@ -48,6 +48,14 @@ if __name__ == "__main__":
     classifier = semgp.BoostedGSGPClassifier(generations=4, random_state=0)
     classifier.fit(table, np.digitize(mass, [9, 15]) * 10).save(folder / "classes.semgp")
     np.savetxt(folder / "classes.csv", classifier.predict_proba(table), delimiter=",")
+    shops, sales, _ = shop_table(20, 6)
+    shops.assign(sales=sales).to_csv(folder / "shops.csv", index=False)
+    levels = semgp.BoostedGSGPRegressor(generations=6, random_state=0).fit(shops, sales)
+    levels.save(folder / "levels.semgp")
+    np.savetxt(folder / "levels.csv", levels.predict(shops))
+    semgp.GSGPRegressor(**FOLDED, generations=4).fit(
+        *make_data(100), checkpoint=folder / "folded.checkpoint"
+    )
     (folder / "study.toml").write_text(STUDY)
     semgp.bench.run(folder / "study.toml", folder / "study", progress=False)
     test_errors = semgp.bench.results(folder / "study")["test_rmse"].tolist()
