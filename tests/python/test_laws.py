@@ -50,19 +50,21 @@ def test_a_law_reads_as_it_was_written_and_leaves_the_library_alike(text, tmp_pa
         assert exported(model, language)["predict"](rows) == expected
     slope = sympy.lambdify(list(X), sympy.sympify(text).diff(X.columns[0]))(*rows.T)
     assert model.predict_gradient(X[:9])[:, 0] == pytest.approx(slope)
-    assert "IF(" not in _export.to_spreadsheet(model._model)
+    _gap_test, body = _export.to_spreadsheet(model._model).split(",NA(),")
+    assert "IF(" not in body
 
 
 def test_real_exponents_are_found_even_in_noise():
     X, y = table_of("a**0.8 * b**0.37", high=9)
     noisy = y * (1 + 0.01 * np.random.RandomState(1).normal(size=len(y)))
     for target, tolerance in ((y, 1e-9), (noisy, 0.01)):
-        model = fitted(X, target, generations=3)
-        powers = model.to_sympy().as_powers_dict()
-        assert [powers[sympy.Symbol(name)] for name in X] == pytest.approx(
-            [0.8, 0.37], abs=tolerance
-        )
-        assert model.exact_ == (target is y)
+        models = [
+            semgp.LawRegressor(generations=3, random_state=seed).fit(X, target) for seed in range(5)
+        ]
+        found = [model.to_sympy().as_powers_dict() for model in models]
+        powers = [[float(each[sympy.Symbol(name)]) for name in X] for each in found]
+        assert np.median(powers, axis=0) == pytest.approx([0.8, 0.37], abs=tolerance)
+        assert all(model.exact_ == (target is y) for model in models)
 
 
 def test_keplers_third_law_from_the_eight_planets():

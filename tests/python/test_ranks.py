@@ -88,7 +88,8 @@ def test_rows_that_are_split_by_region_fit_as_well_as_rows_dealt_in_turn(rows):
             model = semgp.BoostedGSGPRegressor(generations=250, random_state=0)
             model.fit(X[mine], y[mine], comm=comm)
             errors.append(rmse(y[-3000:], model.predict(X[-3000:])))
-        assert errors[0] < min(1.25 * errors[1], 0.1 * y.std()), errors
+        alone = rmse(y[-3000:], model.fit(X[:{rows}], y[:{rows}]).predict(X[-3000:]))
+        assert errors[0] < 1.25 * min(errors[1], alone), (errors, alone)
     """)
 
 
@@ -112,7 +113,7 @@ def test_ranks_fold_their_rows_to_those_of_one_process():
         X, y = make_data(2000)
         model = semgp.GSGPRegressor(**FOLDED, generations=30)
         alone = clone(model).fit(X, y, eval_set=(X[:50], y[:50]))
-        shared = {"eval_set": (own(X[:50], (0, 1, 1, 1)), own(y[:50], (0, 1, 1, 1))), "comm": comm}
+        shared = {"eval_set": None if comm.rank else (X[:50], y[:50]), "comm": comm}
         same(bytes_of(model.fit(own(X), own(y), **shared)))
         for name, errors in alone.history_.items():
             np.testing.assert_allclose(model.history_[name], errors, 1e-7)

@@ -8,6 +8,9 @@ namespace {
 
 // Their scores travel once a round, so this bounds the longest message of a generation.
 constexpr std::size_t kPooledRows = 8192;
+// A rank's own rows show no border with its neighbours, but keep gates from fitting the sample
+// alone.
+constexpr std::size_t kOwnRowsEvery = 4;
 
 // The individuals lie evenly along all the rows, and move on by the golden ratio. So each rank
 // searches as often as it has rows, and the searches of one generation are spread over the ranks.
@@ -84,7 +87,8 @@ void SharedRounds::add_terms(std::size_t generation, std::size_t output) {
     on_sample_[k].turn_to(generation, output);
     if (!searches_here(problem_, generation, static_cast<double>(k) / static_cast<double>(count)))
       return;
-    Booster& searcher = pools_all || (generation + k) % 2 == 0 ? on_sample_[k] : on_own_[k];
+    Booster& searcher =
+        pools_all || (generation + k) % kOwnRowsEvery != 0 ? on_sample_[k] : on_own_[k];
     searcher.choose_shape();
     searcher.search().write_shape(&shapes[k * length]);
   });
