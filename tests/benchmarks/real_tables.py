@@ -59,4 +59,5 @@ def compare(_):
             times += ours[1], theirs[1]
         logs.append(np.mean(ratios))
         print(f"{name:20}{np.exp(logs[-1]):7.3f}", flush=True)
+    print(f"median {np.exp(np.median(logs)):.3f}")
     print(f"geometric mean {np.exp(np.mean(logs)):.3f}, in {times[0] / times[1]:.2f} of the time")
