@@ -49,8 +49,7 @@ void Booster::turn_to(std::size_t generation, std::size_t output) {
     random_ = Random(round_.seed, generation, round_.slot);
   }
   search_.turn_to({first_, size_, step.roots[output], step.residuals[output]});
-  if (rows_.features > kManyInputs &&
-      generation % kScoreEvery == 1)
+  if (rows_.features > kManyInputs && generation % kScoreEvery == 1)
     round_.trees[output].favour_inputs(search_.score_inputs());
 }
 

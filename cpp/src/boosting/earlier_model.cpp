@@ -82,7 +82,9 @@ Program EarlierModel::append_feature(Encoder& encoder, std::size_t j) const {
     // A table reads a gap as an unknown level, which the feature may not have done.
     const double at_gap = value_at(was.had_gaps ? std::nan("") : was.fill) - table.back();
     if (is.had_gaps && at_gap != 0) {
-      append(program, {add({feature.column, Feature::gap}, 0, 1), constant(at_gap), {Op::multiply}, {Op::add}});
+      append(
+          program,
+          {add({feature.column, Feature::gap}, 0, 1), constant(at_gap), {Op::multiply}, {Op::add}});
     }
     encoder.tables.push_back(std::move(table));
     return program;

@@ -16,9 +16,10 @@ constexpr std::size_t kMostRows = 16384, kMostIterations = 25, kPenalties = 13;
 constexpr double kFirstPenalty = 3;  // for each row
 constexpr float kTolerance = 1e-5f;  // of the squared gradient
 
-constexpr double kLeastGain = 1e-4;    // of the loss
+constexpr double kLeastGain = 1e-4;     // of the loss
 constexpr std::size_t kMostMisses = 2;  // steps in a row without that gain end the path
-// An indicator is penalised as if it were 0 or this, not standardised, which would free rare levels.
+// An indicator is penalised as if it were 0 or this, not standardised, which would free rare
+// levels.
 constexpr double kIndicatorSize = 3;
 
 }  // namespace

@@ -32,8 +32,7 @@ BoostingState::BoostingState(const Context& lent, const BoostedSettings& chosen)
 
 void BoostingState::assign_validation_rows() {
   // An earlier model has seen its own rows, so they flatter it. They validate only if all rows are.
-  const bool has_new_rows =
-      earlier && earlier->last - earlier->first < rows.count;
+  const bool has_new_rows = earlier && earlier->last - earlier->first < rows.count;
   double total = 0;
   for (std::size_t place = 0; place < rows.count; ++place) {
     const std::size_t k = folds.validates(place), row = folds.order[place];

@@ -25,7 +25,9 @@ std::string framed(const char* magic, const std::string& payload) {
   return bytes.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
 }
 
-std::string payload_of(const std::string& bytes) { return '\1' + bytes.substr(20, bytes.size() - 24); }
+std::string payload_of(const std::string& bytes) {
+  return '\1' + bytes.substr(20, bytes.size() - 24);
+}
 
 const Sample& sample() {
   static const Sample rows(8, 2);
