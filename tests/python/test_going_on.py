@@ -96,7 +96,7 @@ def test_the_command_line_goes_on(cli):
     X, y = messy_table()
     X.assign(mass=y)[:100].to_csv("old.csv", index=False)
     X.assign(mass=y).to_csv("all.csv", index=False)
-    cli("fit", "old.csv", "--generations", 10, "-o", "m")
+    cli("fit", "old.csv", "--generations", 10, "--seed", 0, "-o", "m")
     before = semgp.load("m").score(X, y)
-    status, _, notices = cli("fit", "all.csv", "--init-model", "m", "-o", "m")
+    status, _, notices = cli("fit", "all.csv", "--init-model", "m", "--seed", 0, "-o", "m")
     assert status == 0 and "warning" not in notices and semgp.load("m").score(X, y) > before
