@@ -51,13 +51,15 @@ class Watchers {
 py::dict dictionary_of(Result result, const Watchers& watchers) {
   py::dict history;
   for (auto& [name, series] : result.history) history[name.c_str()] = array_of(std::move(series));
-  py::list front;
-  for (const FrontPoint& point : result.front)
-    front.append(py::make_tuple(point.model, point.train_error));
+  const auto listed = [](const std::vector<FrontPoint>& points) {
+    py::list pairs;
+    for (const FrontPoint& point : points) pairs.append(py::make_tuple(point.model, point.train_error));
+    return pairs;
+  };
   return py::dict("model"_a = result.model, "semantics"_a = array_of(std::move(result.semantics)),
                   "history"_a = history, "mdd"_a = array_of(std::move(result.mdd)),
                   "mutation_changes"_a = array_of(std::move(result.mutation_changes)),
-                  "evolved_rows"_a = result.evolved_rows, "front"_a = front,
+                  "evolved_rows"_a = result.evolved_rows, "front"_a = listed(result.front), "alternatives"_a = listed(result.alternatives),
                   "state"_a = py::bytes(result.state), "checkpointed"_a = result.checkpointed,
                   "raised"_a = watchers.raised, "warnings"_a = watchers.warnings);
 }

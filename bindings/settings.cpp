@@ -37,6 +37,11 @@ void read(const py::handle& value, std::size_t& out) {
   out = value.cast<std::size_t>();
 }
 
+void read(const py::handle& value, std::string& out) {
+  if (!py::isinstance<py::str>(value)) throw Expected{"a text"};
+  out = value.cast<std::string>();
+}
+
 template <class Enum, class = std::enable_if_t<std::is_enum_v<Enum>>>
 void read(const py::handle& value, Enum& out) {
   const detail::Names names = detail::names_of(out);

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 
 from . import _core
 
@@ -61,9 +62,21 @@ def labels_of(model: _core.Model) -> Any:
     return np.array(values, dtype)
 
 
+def constants_of(law: _core.Model) -> pd.DataFrame:
+    listed = note_of(law, "constants", [])
+    table = pd.DataFrame(listed, columns=["name", "value", "standard_error"]).set_index("name")
+    return table.astype(float).fillna(np.inf)
+
+
 def verdict_on(law: _core.Model) -> str:
-    exact = note_of(law, "exact")
-    return f"the formula is {'exact to the precision of the data' if exact else 'only a fit'}"
+    if note_of(law, "exact"):
+        lines = ["the formula is exact to the precision of the data"]
+    else:
+        noise = note_of(law, "noise")
+        lines = ["the formula is only a fit" + (f", under {noise} noise" if noise else "")]
+    for name, (value, error) in constants_of(law).iterrows():
+        lines.append(f"  {name} = {value:.6g} +- {error:.2g}")
+    return "\n".join(lines)
 
 
 def error_name(model: _core.Model) -> str:

@@ -46,6 +46,7 @@ inline double plain_primitive(semgp::detail::Op op, const Operands& x) {
       case Op::power: return std::pow(a, b);
       case Op::logarithm: return std::log(a);
       case Op::arcsine: return std::asin(a);
+      case Op::arctangent: return std::atan(a);
       case Op::exponential: return std::exp(a);
       case Op::min: return std::min(a, b);
       case Op::max: return std::max(a, b);

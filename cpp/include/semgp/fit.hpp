@@ -81,6 +81,8 @@ struct Result {
   std::vector<FrontPoint> front = {};  ///< of SLIM or the law search, smallest first
   std::string state = {};     ///< empty unless asked for, or if the last generation was cut short
   bool checkpointed = false;  ///< whether the checkpoint file holds the last generation
+  /// Of the law search: the formulas that are larger than the winner, and then each guess's fit.
+  std::vector<FrontPoint> alternatives = {};
 };
 
 SEMGP_API Result fit(const Settings& settings, const Data& data, const Control& control = {});

@@ -8,18 +8,33 @@
 
 namespace semgp {
 
-/// The first six are the choice. A law is made of the rest, whether they are named or not.
-enum class LawFunction { exp, sin, cos, log, tanh, asin, add, sub, mul, div, sqrt, square };
+/// A law may always add, sub, mul, div, sqrt and square. The other functions are the choice.
+// clang-format off
+enum class LawFunction { exp, sin, cos, log, tanh, asin, add, sub, mul, div, sqrt, square, atan, abs };
+// clang-format on
+
+/// How a row's error depends on its target.
+enum class Noise {
+  automatic,  ///< "auto": the data decides between absolute, and log or relative
+  absolute,
+  relative,  ///< in proportion to the target's size
+  log,       ///< the same, but as a factor: twice too large is as likely as half
+  given,     ///< each row's weight is one over the square of its error bar
+};
 
 struct LawSettings {
   using Functions = std::vector<LawFunction>;
+  using Texts = std::vector<std::string>;
 
-  SEMGP_SETTING(std::optional<std::size_t>, generations, 16, 0, 1e9);
+  SEMGP_SETTING(std::optional<std::size_t>, generations, 16, 0, 1e9);  ///< none: until max_time
   SEMGP_SETTING(std::size_t, max_nodes, 60, 1, 1e5);
   SEMGP_SETTING(Functions, functions,
                 Functions({LawFunction::exp, LawFunction::sin, LawFunction::cos, LawFunction::log,
-                           LawFunction::tanh, LawFunction::asin}));
+                           LawFunction::tanh, LawFunction::asin, LawFunction::atan, LawFunction::abs}));
   SEMGP_SETTING(Missing, missing, Missing::fill);
+  SEMGP_SETTING(Noise, noise, Noise::automatic);
+  SEMGP_SETTING(double, size_penalty, 1, 0, 1e6);  ///< times the price of a formula's parts
+  SEMGP_SETTING(Texts, guesses, Texts());          ///< forms such as "a*exp(-b*t) + c"
 };
 
 namespace detail {

@@ -13,7 +13,12 @@ void compare_settings(Reader& reader, const Description& description) {
   const std::string method = reader.string();
   require(method == description.method, "cannot resume: the saved run is of another method");
   Pairs saved = reader.pairs();
-  saved.merge(description.of_defaults().values);
+  Pairs defaults = description.of_defaults().values;
+  // The law search's default functions have grown since version 2, and its runs grow with them.
+  if (reader.version() < 3 && method == "law" && description.values.at("functions") == defaults["functions"] &&
+      saved["functions"] == R"(["exp", "sin", "cos", "log", "tanh", "asin"])")
+    saved.erase("functions");
+  saved.merge(defaults);
   for (const auto& [name, value] : saved) {
     const auto now = description.values.find(name);
     reader.expect(now != description.values.end(), "it has an unknown setting");

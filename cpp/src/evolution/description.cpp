@@ -17,6 +17,8 @@ std::string to_json(const Value& value) {
   }
 }
 
+std::string to_json(const std::string& words) { return json_string(words); }
+
 std::string to_json(const std::pair<double, double>& range) {
   return text("[", to_json(range.first), ", ", to_json(range.second), "]");
 }

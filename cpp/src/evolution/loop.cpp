@@ -174,10 +174,12 @@ class Run {
     Result result{
         label(outcome.model),   std::move(outcome.semantics),        std::move(state_.history),
         std::move(outcome.mdd), std::move(outcome.mutation_changes), problem_.train.count};
-    for (Outcome::Point& point : outcome.front) {
+    const auto labelled = [&](Outcome::Point& point) {
       point.model.summary.train_error = point.train_error;
-      result.front.push_back({label(point.model), point.train_error});
-    }
+      return FrontPoint{label(point.model), point.train_error};
+    };
+    for (Outcome::Point& point : outcome.front) result.front.push_back(labelled(point));
+    for (Outcome::Point& point : outcome.alternatives) result.alternatives.push_back(labelled(point));
     if (!problem_.kept.empty()) {
       // Rows of weight 0 were never evolved, so the model speaks for them.
       std::vector<double> all = result.model.predict(problem_.train.matrix, control_.threads);

@@ -13,6 +13,9 @@ namespace semgp::detail {
 
 using History = NamedVectors;
 
+// As a count of generations: the run ends at its time limit.
+constexpr std::size_t kEndless = 1'000'000'000;
+
 // What the loop lends a method for the length of a fit.
 struct Context {
   const Problem& problem;
@@ -37,6 +40,7 @@ struct Outcome {
   std::vector<Point> front = {};
   bool approximate = false;  // the search's arithmetic was not the model's, so measure the model
   std::vector<std::string> notices = {};
+  std::vector<Point> alternatives = {};
 };
 
 // The way from one population to the next, a stop rule and a final model.

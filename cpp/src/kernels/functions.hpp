@@ -158,6 +158,9 @@ inline Pack logarithm_of(Pack a) {
 inline Pack arcsine_of(Pack a) {
   return by_lane(a, a, [](double x, double) { return __builtin_asin(x); });
 }
+inline Pack arctangent_of(Pack a) {
+  return by_lane(a, a, [](double x, double) { return __builtin_atan(x); });
+}
 inline Pack exponential_of(Pack a) {
   return by_lane(a, a, [](double x, double) { return __builtin_exp(x); });
 }

@@ -1,8 +1,18 @@
 #include "laws/fitter.hpp"
 
 #include "support/arrays.hpp"
+#include "trees/formula.hpp"
 
 namespace semgp::detail::laws {
+
+void Fitter::aim_at(const Target& target) {
+  target_ = Buffer::zeros(sheet.length);
+  weights_ = Buffer::zeros(sheet.length);
+  std::copy(target.values.begin(), target.values.end(), target_.data());
+  std::fill(target_.data() + sheet.count, target_.data() + sheet.length, target.values.back());
+  std::copy(target.weights.begin(), target.weights.end(), weights_.data());
+  log_scale_ = target.log_scale;
+}
 
 double* Fitter::take() {
   if (taken_ == vectors_.size()) vectors_.emplace_back(sheet.length);
@@ -15,9 +25,9 @@ double* Fitter::apply(Op op, const double* a, const double* b, double* out) {
   return out;
 }
 
-// The kernel's guard is at 80, and physics goes past that.
+// Physics goes past the kernel's guard.
 double* Fitter::exponential(const double* z) {
-  if (array_of(z, sheet.length).abs().maxCoeff() <= 80) return apply(Op::exp, z);
+  if (array_of(z, sheet.length).abs().maxCoeff() <= kExpLimit) return apply(Op::exp, z);
   double* out = take();
   array_of(out, sheet.length) = array_of(z, sheet.length) / 8;
   for (const Op op : {Op::exp, Op::square, Op::square, Op::square}) apply(op, out, nullptr, out);
@@ -25,15 +35,11 @@ double* Fitter::exponential(const double* z) {
 }
 
 const double* Fitter::shaped(Shape shape, const double* z) {
-  constexpr Op kOps[] = {Op::constant, Op::exp, Op::sin, Op::cos, Op::log, Op::tanh, Op::arcsine};
   if (shape == Shape::identity) return z;
   if (shape == Shape::exp) return exponential(z);
   const auto values = array_of(z, sheet.length);
-  // A sine of a huge argument is noise, and slow.
-  const double largest = shape == Shape::asin ? 1 : shape <= Shape::cos ? 1e5 : HUGE_VAL;
-  if (values.abs().maxCoeff() > largest || (shape == Shape::log && values.minCoeff() <= 0))
-    return nullptr;
-  return apply(kOps[static_cast<std::size_t>(shape)], z);
+  const ShapeRow& row = row_of(shape);
+  return values.minCoeff() < row.low || values.maxCoeff() > row.high ? nullptr : apply(row.fitted, z);
 }
 
 const double* Fitter::raised(const double* base, Exponent power) {
@@ -44,15 +50,35 @@ const double* Fitter::raised(const double* base, Exponent power) {
   if (least < 0 && !power.is_whole()) return nullptr;
   double* out = take();
   auto result = array_of(out, sheet.length);
-  if (!power.on_grid() || std::abs(power.value) > 8) {
+  if (!power.on_grid() || std::abs(power.value) > kLargestExponent) {
     result = values.max(1e-300);
     apply(Op::log, out, nullptr, out);
     result *= power.value;
     return exponential(out);
   }
-  power.is_whole() ? void(result = 1) : void(apply(Op::sqrt, base, nullptr, out));
+  result = 1;
+  if (!power.is_whole()) apply(Op::sqrt, base, nullptr, out);
   for (double left = std::abs(power.value); left >= 1; --left) apply(Op::multiply, out, base, out);
   if (power.value < 0) result = result.inverse();
+  return out;
+}
+
+double* Fitter::product_of(const std::vector<Power>& powers) {
+  double* out = take();
+  // Through logarithms, x - 1985 would lose its last digits.
+  if (powers.empty() || (powers.size() == 1 && powers[0].exponent.value == 1)) {
+    if (powers.empty()) std::fill_n(out, sheet.length, 1);
+    for (const Power& only : powers) std::copy_n(sheet.values[only.input].data(), sheet.length, out);
+    return out;
+  }
+  array_of(out, sheet.length) = 0;
+  for (const auto& [input, exponent] : powers)
+    kernels_.add_scaled(sheet.logs[input].data(), exponent.value, out, sheet.length);
+  out = exponential(out);
+  for (const auto& [input, exponent] : powers) {
+    const double* signs = sheet.signs[input].data();
+    if (signs && std::fmod(exponent.value, 2) != 0) apply(Op::multiply, out, signs, out);
+  }
   return out;
 }
 
@@ -60,15 +86,7 @@ const double* Fitter::sum_of(const Sum& sum) {
   double* total = take();
   array_of(total, sheet.length) = 0;
   for (const Term& term : sum) {
-    double* unit = take();
-    array_of(unit, sheet.length) = term.powers.empty() ? 1 : 0;
-    for (const auto& [input, exponent] : term.powers)
-      kernels_.add_scaled(sheet.logs[input].data(), exponent.value, unit, sheet.length);
-    if (!term.powers.empty()) unit = exponential(unit);
-    for (const auto& [input, exponent] : term.powers) {
-      const double* signs = sheet.signs[input].data();
-      if (signs && std::fmod(exponent.value, 2) != 0) apply(Op::multiply, unit, signs, unit);
-    }
+    double* unit = product_of(term.powers);
     units_.push_back(unit);
     for (const Factor& factor : term.factors) {
       const std::size_t stage = stages_.size();
@@ -86,36 +104,51 @@ const double* Fitter::sum_of(const Sum& sum) {
 }
 
 const double* Fitter::values(const Sum& law) {
-  taken_ = 0, met_pole_ = false;
-  units_.clear(), stages_.clear();
+  taken_ = 0;
+  met_pole_ = false;
+  units_.clear();
+  stages_.clear();
   return sum_of(law);
 }
 
 double Fitter::loss(const Sum& law) {
   const double* found = values(law);
   if (!found) return HUGE_VAL;
-  double* misses = apply(Op::subtract, sheet.target.data(), found);
-  residual_ = apply(Op::multiply, misses, sheet.weights.data(), misses);
+  double* misses = apply(Op::subtract, target_.data(), found);
+  by_output_ = weights_.data();
+  if (log_scale_) {
+    // Under this ratio the logarithm goes on as its tangent, so that a wrong sign has a loss too.
+    constexpr double kLeastRatio = 0.01;
+    double *kept = take(), *slopes = take();
+    const auto y = array_of(target_.data(), sheet.length);
+    const auto ratio = array_of(found, sheet.length) / y;
+    array_of(kept, sheet.length) = ratio.max(kLeastRatio);
+    array_of(misses, sheet.length) = y * ((kLeastRatio - ratio).max(0.0) / kLeastRatio - array_of(apply(Op::log, kept), sheet.length));
+    by_output_ = apply(Op::divide, weights_.data(), kept, slopes);
+  }
+  residual_ = apply(Op::multiply, misses, weights_.data(), misses);
   const double squares = kernels_.dot(residual_, residual_, sheet.length);
   return std::isfinite(squares) ? squares : HUGE_VAL;
 }
 
-// f'(z) / f(z), or null for 1.
-const double* Fitter::log_slope(Shape shape, const Stage& stage) {
-  if (shape == Shape::exp) return nullptr;
-  double* out = apply(Op::inverse, stage.base);
-  auto slope = array_of(out, sheet.length);
-  const auto z = array_of(stage.argument, sheet.length), f = array_of(stage.base, sheet.length);
-  if (shape == Shape::sin) slope *= array_of(apply(Op::cos, stage.argument), sheet.length);
-  if (shape == Shape::cos) slope *= -array_of(apply(Op::sin, stage.argument), sheet.length);
-  if (shape == Shape::log) slope /= z;
-  if (shape == Shape::tanh) slope *= 1 - f.square();
-  if (shape == Shape::asin) slope *= (1 - z.square()).max(1e-12).rsqrt();
-  return out;
+// The derivative that the table of primitives gives.
+const double* Fitter::slope_of(Shape shape, const Stage& stage) {
+  std::vector<const double*> stack;
+  for (const Token& token : derivative_of(row_of(shape).fitted, 0)) {
+    const std::size_t level = stack.size() - arity(token.op);
+    const double* made = token.index == FormulaNode::kResult ? stage.base : stage.argument;
+    if (token.op == Op::constant) {
+      made = std::fill_n(take(), sheet.length, token.value) - sheet.length;
+    } else if (token.op != Op::input) {
+      made = apply(token.op, stack[level], stack.back());
+    }
+    stack.resize(level);
+    stack.push_back(made);
+  }
+  return stack.back();
 }
 
-// An exponent's column is s (log|x| - m), with s the derivative by the term's logarithm and m the
-// mean of log|x| under weights s^2. The coefficient takes up the rest: it falls by exp(-m change).
+// The mean of the logarithms, weighted by the square of the derivative by the term's logarithm.
 double Fitter::centre_of(const double* by_log, const double* logs) const {
   const auto s = array_of(by_log, sheet.length);
   const double centre = (s.square() * array_of(logs, sheet.length)).sum() /
@@ -123,14 +156,14 @@ double Fitter::centre_of(const double* by_log, const double* logs) const {
   return std::isfinite(centre) ? centre : 0;
 }
 
-void Fitter::add_exponent(Term& term, Exponent& exponent, const double* by_log,
-                          const double* logs) {
-  const double centre = term.pinned ? 0 : centre_of(by_log, logs);
+// Of a term that has the factor exp(exponent logs).
+void Fitter::add_exponent(const Place& place, double& exponent, const double* logs) {
+  const double centre = place.term->pinned || !centres_ ? 0 : centre_of(place.by_log, logs);
   double* column = take();
   array_of(column, sheet.length) =
-      array_of(by_log, sheet.length) * (array_of(logs, sheet.length) - centre);
+      array_of(place.by_log, sheet.length) * (array_of(logs, sheet.length) - centre);
   columns.push_back(column);
-  parameters_.push_back({&exponent.value, &term.coefficient, centre});
+  parameters.push_back({&exponent, &place.term->coefficient, centre});
 }
 
 void Fitter::move_exponent(const Place& place, Power& power, double to) const {
@@ -139,47 +172,60 @@ void Fitter::move_exponent(const Place& place, Power& power, double to) const {
   power.exponent = {to};
 }
 
-// The first term of a sum under a power stays, since the parent's coefficient carries the scale.
-void Fitter::pass_back(Sum& sum, const double* by_sum, bool first_is_fixed) {
+void Fitter::pass_back(Sum& sum, const double* by_sum, Shape within, const Place* parent) {
   for (Term& term : sum) {
-    double* by_coefficient = apply(Op::multiply, by_sum, units_[next_unit_++]);
-    double* by_log = take();
+    const double* unit = units_[next_unit_++];
+    double *by_coefficient = apply(Op::multiply, by_sum, unit), *by_log = take();
     array_of(by_log, sheet.length) = array_of(by_coefficient, sheet.length) * term.coefficient;
-    places.push_back({&term, &sum, by_sum, by_log});
-    if (!term.pinned && !(first_is_fixed && &term == &sum[0])) {
+    const Place place = places.emplace_back(Place{&term, &sum, by_sum, by_log});
+    const bool fixed = term.pinned || (parent && row_of(within).scales && &term == &sum[0]);
+    if (!fixed && within == Shape::exp && !OFF("rate")) {
+      add_exponent(*parent, term.coefficient, unit);
+    } else if (!fixed) {
       columns.push_back(by_coefficient);
-      parameters_.push_back({&term.coefficient, nullptr, 0});
+      parameters.push_back({&term.coefficient});
     }
     for (Power& power : term.powers) {
-      if (power.exponent.moves())
-        add_exponent(term, power.exponent, by_log, sheet.logs[power.input].data());
+      if (power.exponent.moves()) add_exponent(place, power.exponent.value, sheet.logs[power.input].data());
     }
     for (Factor& factor : term.factors) {
       const Stage stage = stages_[next_stage_++];
-      if (factor.power.moves()) {
-        const bool positive = array_of(stage.base, sheet.length).minCoeff() > 0;
-        positive ? add_exponent(term, factor.power, by_log, apply(Op::log, stage.base))
-                 : void(factor.power.free = false);
+      if (factor.power.moves() && array_of(stage.base, sheet.length).minCoeff() > 0) {
+        add_exponent(place, factor.power.value, apply(Op::log, stage.base));
+      } else {
+        factor.power.free = false;
       }
+      // The derivative of log f(z)^p is p f'(z) / f(z).
       double* by_argument = take();
       array_of(by_argument, sheet.length) = array_of(by_log, sheet.length) * factor.power.value;
-      if (const double* slope = log_slope(factor.shape, stage))
-        apply(Op::multiply, by_argument, slope, by_argument);
-      pass_back(factor.sum, by_argument, factor.shape == Shape::identity);
+      if (factor.shape != Shape::exp) apply(Op::multiply, by_argument, apply(Op::inverse, stage.base), by_argument);
+      if (factor.shape != Shape::exp && factor.shape != Shape::identity)
+        apply(Op::multiply, by_argument, slope_of(factor.shape, stage), by_argument);
+      pass_back(factor.sum, by_argument, factor.shape, &place);
     }
   }
 }
 
-void Fitter::differentiate(Sum& law, bool outer_only) {
-  places.clear(), columns.clear(), parameters_.clear();
+void Fitter::differentiate(Sum& law, Jacobian kind) {
+  places.clear();
+  columns.clear();
+  parameters.clear();
   next_unit_ = next_stage_ = 0;
-  if (!outer_only) return pass_back(law, sheet.weights.data(), false);
+  centres_ = kind == Jacobian::centred;
+  if (kind != Jacobian::outer_coefficients) return pass_back(law, by_output_, Shape::identity, nullptr);
   for_each_term(law, [&](Term& term, const Sum& sum) {
     const double* unit = units_[next_unit_++];
     if (&sum != &law) return;
-    columns.push_back(apply(Op::multiply, sheet.weights.data(), unit));
-    parameters_.push_back({&term.coefficient, nullptr, 0});
+    columns.push_back(apply(Op::multiply, by_output_, unit));
+    parameters.push_back({&term.coefficient});
   });
+}
+
+Eigen::MatrixXd Fitter::jacobian() const {
+  Eigen::MatrixXd matrix(sheet.count, columns.size());
+  for (Eigen::Index k = 0; k < matrix.cols(); ++k)
+    matrix.col(k) = array_of(columns[static_cast<std::size_t>(k)], sheet.count);
+  return matrix;
 }
 
 // Keeps the step if it lowers the loss.
@@ -188,31 +234,40 @@ bool Fitter::try_step(const Sum& law, const Eigen::VectorXd& step, double& least
   const auto set = [&](double* place, double value) {
     before.emplace_back(place, std::exchange(*place, value));
   };
-  for (std::size_t k = 0; k < parameters_.size(); ++k) {
-    const auto [value, coefficient, centre] = parameters_[k];
+  for (std::size_t k = 0; k < parameters.size(); ++k) {
+    const auto [value, coefficient, centre] = parameters[k];
     const double change = step[static_cast<Eigen::Index>(k)];
     set(value, *value + change);
     if (coefficient) set(coefficient, *coefficient * std::exp(-change * centre));
   }
   const double found = loss(law);
-  if (found < least) return least = found, true;
+  if (found < least) {
+    least = found;
+    return true;
+  }
   for (auto undo = before.rbegin(); undo != before.rend(); ++undo) *undo->first = undo->second;
   return false;
 }
 
 // Marquardt 1963, on the normal equations of the columns scaled to length 1.
-double Fitter::fit(Sum& law, const Effort& effort) {
-  double least = loss(law), damping = effort.outer_only || least < 1e-8 ? 1e-12 : 1e-3;
+double Fitter::descend(Sum& law, const Effort& effort, Jacobian kind) {
+  constexpr double kFirstDamping = 1e-3, kSlightDamping = 1e-12, kLeastDamping = 1e-14;
+  constexpr double kDampingAfterMiss = 1e-6, kNearlyExact = 1e-8, kNothingLeft = 1e-30;
+  constexpr int kTries = 5, kStepsOfGrace = 3;  // after those, it must gain a tenth on a rival
+  const bool linear = kind == Jacobian::outer_coefficients;
+  double least = loss(law), damping = linear || least < kNearlyExact ? kSlightDamping : kFirstDamping;
   Eigen::MatrixXd gram;
   Eigen::VectorXd pull, scales;
   Eigen::LLT<Eigen::MatrixXd> solver;
   for (int iteration = 0, idle = 0;
-       iteration < effort.iterations && idle < 2 && least > 1e-30 && least < HUGE_VAL;
+       iteration < effort.iterations && idle < 2 && least > kNothingLeft && least < HUGE_VAL;
        ++iteration) {
-    differentiate(law, effort.outer_only);
+    differentiate(law, kind);
     const auto count = static_cast<Eigen::Index>(columns.size());
     if (count == 0) break;
-    gram.setZero(count, count), pull.resize(count), scales.resize(count);
+    gram.setZero(count, count);
+    pull.resize(count);
+    scales.resize(count);
     for (Eigen::Index a = 0; a < count; ++a) {
       const double* column = columns[static_cast<std::size_t>(a)];
       const double squares = kernels_.dot(column, column, sheet.length);
@@ -226,16 +281,30 @@ double Fitter::fit(Sum& law, const Effort& effort) {
       }
     }
     const double before = least;
-    int tries = effort.outer_only ? 1 : 5;
-    for (; tries > 0; --tries, damping = std::max(10 * damping, 1e-6)) {
+    int tries = linear ? 1 : kTries;
+    for (; tries > 0; --tries, damping = std::max(10 * damping, kDampingAfterMiss)) {
       gram.diagonal().setConstant(1 + damping);
       if (try_step(law, solver.compute(gram).solve(pull).cwiseProduct(scales), least)) break;
     }
-    damping = std::max(damping / 10, 1e-14);
-    idle = least > 0.99 * before ? idle + 1 : 0;
-    if (tries == 0 || (iteration >= 3 && least > effort.rival && least > 0.9 * before)) break;
+    damping = std::max(damping / 10, kLeastDamping);
+    idle = least > (1 - effort.least_gain) * before ? idle + 1 : 0;
+    if (tries == 0 || (iteration >= kStepsOfGrace && least > effort.rival && least > 0.9 * before)) break;
   }
   return least;
+}
+
+// With J = Q R, the covariance is the inverse of R'R.
+Eigen::VectorXd standard_errors_of(Eigen::MatrixXd jacobian) {
+  const Eigen::Index count = jacobian.cols();
+  if (count == 0 || jacobian.rows() < count) return Eigen::VectorXd::Constant(count, HUGE_VAL);
+  const Eigen::VectorXd scales = jacobian.colwise().norm().cwiseMax(1e-300).cwiseInverse();
+  jacobian *= scales.asDiagonal();
+  Eigen::MatrixXd r = jacobian.householderQr().matrixQR().topRows(count);
+  // So that a constant which another can stand in for spoils only their own errors.
+  for (double& pivot : r.diagonal()) pivot = std::copysign(std::max(std::abs(pivot), 1e-15), pivot);
+  const Eigen::ArrayXd spreads =
+      r.triangularView<Eigen::Upper>().solve(Eigen::MatrixXd::Identity(count, count)).rowwise().norm();
+  return (spreads < 1e13).select(spreads * scales.array(), HUGE_VAL);
 }
 
 }  // namespace semgp::detail::laws

@@ -3,9 +3,16 @@
 #include <Eigen/Dense>
 
 #include "kernels/kernels.hpp"
-#include "laws/rows.hpp"
+#include "laws/sheet.hpp"
 
 namespace semgp::detail::laws {
+
+// How hard a fit tries.
+struct Effort {
+  int iterations;
+  double rival = HUGE_VAL;   // a loss that it must soon get under, or it gives up
+  double least_gain = 0.01;  // it ends after two steps that each take a smaller share of the loss
+};
 
 // Evaluates laws on a sheet, and fits their constants. What it hands out lasts until its next call.
 class Fitter {
@@ -17,26 +24,35 @@ class Fitter {
     Sum* sum;
     const double *by_sum, *by_log;
   };
-  struct Effort {
-    int iterations;
-    double rival = HUGE_VAL;  // a loss that it must soon get under, or it gives up
-    bool outer_only = false;  // then it is linear least squares
+  // A step in an exponent or a rate changes the term's size too, which would hide its effect on
+  // the shape. So a `centred` one also scales the `coefficient`, by exp(-centre change).
+  struct Parameter {
+    double* value;
+    double* coefficient = nullptr;
+    double centre = 0;
   };
+  enum class Jacobian { centred, plain, outer_coefficients };
 
   explicit Fitter(const Sheet& rows) : sheet(rows), kernels_(kernels()) {}
+  Fitter(const Sheet& rows, const Target& target) : Fitter(rows) { aim_at(target); }
+  void aim_at(const Target& target);
 
   // Null where the law is not defined on every row.
   const double* values(const Sum& law);
   // Whether a base under a negative power reached or crossed 0 in that call.
   bool met_pole() const { return met_pole_; }
   double loss(const Sum& law);  // infinite for such a law
-  // Levenberg-Marquardt on the coefficients and the exponents that move. Returns the loss.
-  double fit(Sum& law, const Effort& effort);
-
-  // After `loss`: fills `places` and `columns`, the Jacobian.
-  void differentiate(Sum& law, bool outer_only = false);
   const double* residual() const { return residual_; }
+  // Levenberg-Marquardt on the coefficients and the exponents that move. Returns the loss.
+  double fit(Sum& law, const Effort& effort) { return descend(law, effort, Jacobian::centred); }
+  // Linear least squares on the outer coefficients.
+  double fit_outer(Sum& law) { return descend(law, {1}, Jacobian::outer_coefficients); }
+
+  // After `loss`: fills `places`, `parameters` and a column for each.
+  void differentiate(Sum& law, Jacobian kind = Jacobian::centred);
+  Eigen::MatrixXd jacobian() const;  // those columns
   std::vector<Place> places;
+  std::vector<Parameter> parameters;
   std::vector<const double*> columns;
 
   // Sets an exponent of a place's term, and its coefficient so that its values move least.
@@ -45,11 +61,6 @@ class Fitter {
   const Sheet& sheet;
 
  private:
-  struct Parameter {
-    double* value;
-    double* coefficient;  // of the term, if it is an exponent
-    double centre;
-  };
   struct Stage {
     const double *argument, *base;
   };
@@ -57,24 +68,29 @@ class Fitter {
   double* take();
   double* apply(Op op, const double* a, const double* b = nullptr, double* out = nullptr);
   double* exponential(const double* z);
+  double* product_of(const std::vector<Power>& powers);
   const double* shaped(Shape shape, const double* z);
   const double* raised(const double* base, Exponent power);
-  const double* log_slope(Shape shape, const Stage& stage);
+  const double* slope_of(Shape shape, const Stage& stage);
   const double* sum_of(const Sum& sum);
   double centre_of(const double* by_log, const double* logs) const;
-  void add_exponent(Term& term, Exponent& exponent, const double* by_log, const double* logs);
-  void pass_back(Sum& sum, const double* by_sum, bool first_is_fixed);
+  void add_exponent(const Place& place, double& exponent, const double* logs);
+  void pass_back(Sum& sum, const double* by_sum, Shape within, const Place* parent);
   bool try_step(const Sum& law, const Eigen::VectorXd& step, double& least);
+  double descend(Sum& law, const Effort& effort, Jacobian kind);
 
   const Kernels& kernels_;
+  Buffer target_, weights_;
+  bool log_scale_ = false, centres_ = true, met_pole_ = false;
   std::vector<Buffer> vectors_;
   std::size_t taken_ = 0;
   std::vector<const double*> units_;  // each term over its coefficient, in for_each_term's order
   std::vector<Stage> stages_;         // of each factor, likewise
   std::size_t next_unit_ = 0, next_stage_ = 0;
-  const double* residual_ = nullptr;
-  bool met_pole_ = false;
-  std::vector<Parameter> parameters_;
+  const double *residual_ = nullptr, *by_output_ = nullptr;
 };
+
+// Of each parameter, for residuals of variance 1. It is infinite where the rows cannot fix one.
+Eigen::VectorXd standard_errors_of(Eigen::MatrixXd jacobian);
 
 }  // namespace semgp::detail::laws

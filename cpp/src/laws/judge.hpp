@@ -1,66 +1,71 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
-#include "laws/fitter.hpp"
-#include "trees/program.hpp"
+#include "laws/exactness.hpp"
 
 namespace semgp::detail::laws {
 
 // A law that was fitted on the whole table.
 struct Verdict {
   Sum law;
-  double score;                // lower is better
-  double error;                // the RMSE
-  bool relative;               // whether it was fitted to relative errors
-  bool exact;                  // to the precision of the data
-  bool to_the_bit;             // and that is double precision
+  Noise noise = Noise::absolute;
+  RowList outliers = {};  // which the fit left out
+  bool guessed = false;   // the user gave its form, which therefore costs nothing to tell
+
+  double score = 0;            // the description length: lower is better
+  double loss = 0;             // under its noise
+  double variance = 0;         // of a residual
+  double error = 0;            // the RMSE
+  bool rough = false;          // it leaves too much to be a law
+  bool exact = false;          // to the precision of the data
+  bool to_the_bit = false;     // and that is double precision
   bool noise_is_left = false;  // and nothing else, as far as a winner's misses show
 };
 
 // What judges share, on any threads.
 struct Evidence {
-  Evidence(const Problem& source, const Table& rows);
+  Evidence(const Problem& source, const LawSettings& chosen, std::uint64_t seed);
+  // Of a residual, after a fit of some constants. An outlier counts as one.
+  double variance_of(Noise noise, double loss, std::size_t constants) const;
 
   const Problem& problem;
-  const Table& table;
-  Sheet absolute, probes, wide_probes;
-  std::optional<Sheet> relative;  // if the target has one sign, and spans decades
-  Sheet jittered;                 // the inputs, moved as far as rounding may have moved them
-  Column target_rounding;
-  double squares = 0,
-         unexplained = 0;     // of the weighted target; and the share that its mean leaves
-  double relative_scale = 1;  // turns a relative loss into one as likely
+  const LawSettings settings;
+  const Table table;
+  const Sheet sheet, between, beyond;
+  const Exactness exactness;
+  Grammar grammar;
+  std::map<Noise, Target> targets;  // of each noise that competes
 };
 
-// Compares laws, and gives them their last polish. One thread at a time may use it.
+// Fits laws on the whole table, and scores them. One thread at a time may use it.
 class Judge {
  public:
-  Judge(const Evidence& evidence, const Grammar& grammar, std::size_t max_nodes);
+  explicit Judge(const Evidence& shared);
 
   std::size_t nodes_of(const Sum& law) const;
-  // Whether a law is short enough and, if it is only `rough`, stays tame around the inputs' ranges.
+  // Whether a law is short enough and, if it is only `rough`, stays near the target's range.
   bool admits(const Sum& law, bool rough);
-  bool is_rough(double error) const;
-  // Nothing for a law that may not be the model.
-  std::optional<Verdict> judge(Sum law);
+  // Under the noise and without the outliers that suit it best. Nothing, if it may not be the model.
+  std::optional<Verdict> judge(const Sum& law, bool guessed = false);
+  // Under the noise and without the outliers that the verdict names.
+  std::optional<Verdict> refitted(Verdict verdict, const Effort& effort);
+  // The rare rows that a law misses by far more than the others.
+  RowList outliers_of(const Verdict& verdict);
   bool leaves_only_noise(const Verdict& verdict);
-  // Drops what the law can do without.
-  Verdict pruned(Verdict verdict);
-  // Pins the coefficients that the data cannot tell from simple numbers.
-  Verdict with_simple_numbers(Verdict verdict);
+  // The fitter, set to a verdict's noise and rows.
+  Fitter& fitter_for(const Verdict& verdict);
+
+  const Evidence& evidence;
 
  private:
-  Fitter& fitter_for(bool relative) { return relative ? *relative_ : absolute_; }
-  std::optional<Verdict> verdict_on(Sum law, bool relative, double loss);
-  double rounding_loss(const Sum& law, Fitter& fitter);
+  void measure(Verdict& verdict);
+  double nats_of_form(const Verdict& verdict) const;
   bool has_pole(const Sum& law);
+  bool strays(Fitter& probes, const Sum& law, double ranges) const;
 
-  const Evidence& evidence_;
-  const Grammar& grammar_;
-  std::size_t max_nodes_;
-  Fitter absolute_, probes_, wide_probes_, jittered_;
-  std::optional<Fitter> relative_;
+  Fitter fitter_, between_, beyond_;
 };
 
 }  // namespace semgp::detail::laws

@@ -5,14 +5,11 @@
 namespace semgp::detail::laws {
 namespace {
 
-constexpr std::size_t kDeepest = 3, kMostTerms = 16;
-constexpr double kLargestExponent = 8;
-
 // No function lies inside another, but for exp(u log v), which is v ^ u.
 bool well_formed(const Sum& sum, const Grammar& grammar, Shape within, std::size_t depth) {
   if (sum.empty() || sum.size() > kMostTerms || depth > kDeepest) return false;
   for (const Term& term : sum) {
-    if (!(std::abs(term.coefficient) < 1e150)) return false;
+    if (!(std::abs(term.coefficient) < kLargestCoefficient)) return false;
     for (const auto& [input, exponent] : term.powers) {
       if (!(std::abs(exponent.value) <= kLargestExponent) ||
           (grammar.negative[input] && !exponent.is_whole()))
@@ -74,25 +71,27 @@ void Term::multiply(const Term& other, double power) {
 
 bool Grammar::allows(const Sum& law) const { return well_formed(law, *this, Shape::identity, 0); }
 
+std::pair<double, double> nearest_on_grid(double exponent) {
+  constexpr double kAgainstHalves = 0.2;
+  const double whole = std::round(exponent), half = std::floor(exponent) + 0.5;
+  const double to_whole = std::abs(exponent - whole), to_half = kAgainstHalves + std::abs(exponent - half);
+  return to_whole <= to_half ? std::pair(whole, to_whole) : std::pair(half, to_half);
+}
+
 double cost_of(Exponent exponent) {
   const double size = std::abs(exponent.value);
-  return size == 0             ? 0
-         : size == 1           ? 1
-         : size == 2           ? 1.3
-         : exponent.is_whole() ? 2
-         : exponent.on_grid()  ? 2.2
-                               : 3.5;
+  if (size == 0 || size == 1) return size;
+  if (exponent.is_whole()) return size == 2 ? kCostOfSquare : kCostOfWholePower;
+  return exponent.on_grid() ? kCostOfRoot : kCostOfTerm + kCostOfItsDigits;
 }
 
 double cost_of(const Sum& law) {
   double cost = 0;
   for_each_term(law, [&](const Term& term, const Sum&) {
-    cost += 1.5;
+    cost += kCostOfTerm;
     for (const Power& power : term.powers) cost += cost_of(power.exponent);
     for (const Factor& factor : term.factors)
-      cost += cost_of(factor.power) + (factor.shape == Shape::identity ? 0
-                                       : factor.shape < Shape::log     ? 1
-                                                                       : 1.5);
+      cost += cost_of(factor.power) + row_of(factor.shape).cost;
   });
   return cost;
 }
@@ -100,9 +99,9 @@ double cost_of(const Sum& law) {
 unsigned shapes_in(const Sum& law) {
   unsigned shapes = 0;
   for_each_term(law, [&](const Term& term, const Sum&) {
-    for (const Factor& factor : term.factors) shapes |= 1u << static_cast<unsigned>(factor.shape);
+    for (const Factor& factor : term.factors) shapes |= bit_of(factor.shape);
   });
-  return shapes & ~1u;
+  return shapes & ~bit_of(Shape::identity);
 }
 
 void mark_inputs_in(const Sum& law, std::vector<bool>& used) {
@@ -124,7 +123,7 @@ std::size_t constants_in(const Sum& law) {
   std::size_t count = real_exponents_in(law);
   for_each_term(law, [&](const Term& term, const Sum&) {
     ++count;
-    for (const Factor& factor : term.factors) count -= factor.shape == Shape::identity;
+    for (const Factor& factor : term.factors) count -= row_of(factor.shape).scales;
   });
   return count;
 }
@@ -134,8 +133,10 @@ void write_law(Writer& writer, const Sum& law) {
   for (const Term& term : law) {
     writer.number(term.coefficient);
     writer.integer(term.powers.size());
-    for (const Power& power : term.powers)
-      writer.integer(power.input), writer.number(power.exponent.value);
+    for (const Power& power : term.powers) {
+      writer.integer(power.input);
+      writer.number(power.exponent.value);
+    }
     writer.integer(term.factors.size());
     for (const Factor& factor : term.factors) {
       writer.integer(static_cast<std::uint64_t>(factor.shape));

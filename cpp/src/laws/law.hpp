@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <vector>
 
+#include "laws/shapes.hpp"
+#include "laws/tuning.hpp"
 #include "support/bytes.hpp"
 
 namespace semgp::detail::laws {
 
-enum class Shape : std::uint8_t { identity, exp, sin, cos, log, tanh, asin };
-constexpr std::size_t kShapes = 7;
 constexpr double kPi = 3.141592653589793;
 
 struct Term;
@@ -53,6 +53,12 @@ struct Term {
 };
 
 inline Term term_of(Factor factor) { return {1, {}, {std::move(factor)}}; }
+inline Term function_of(Shape shape, Sum argument, double power = 1) {
+  return term_of({shape, std::move(argument), {power}});
+}
+inline Term power_of(Sum base, double power) {
+  return function_of(Shape::identity, std::move(base), power);
+}
 inline Term input_term(std::uint32_t input, double coefficient = 1) {
   return {coefficient, {{input, {1}}}};
 }
@@ -68,12 +74,15 @@ void for_each_term(AnySum& sum, Visit&& visit) {
 
 // What the search may build.
 struct Grammar {
-  bool allows(Shape shape) const { return shapes >> static_cast<unsigned>(shape) & 1; }
+  bool allows(Shape shape) const { return shapes & bit_of(shape); }
   bool allows(const Sum& law) const;
 
   unsigned shapes;             // a bit for each
   std::vector<bool> negative;  // whether each input ever is
 };
+
+// The nearest multiple of one half, with a preference for whole numbers; and how far it is.
+std::pair<double, double> nearest_on_grid(double exponent);
 
 double cost_of(Exponent exponent);
 // How much there is to read, in units of about one node.

@@ -37,22 +37,24 @@ class Move {
     constexpr double kPowers[] = {1, 1, -1, -1, -1, 0.5, -0.5, -0.5, 2, -2};
     const auto [atom, step] = screened(place_.by_log);
     Term g = atom->term;
-    const double kind = random_.uniform();
-    if (kind < 0.1 || (atom->is_exponent && !g.factors.empty() && kind < 0.6)) {
+    constexpr double kAsPowerOfSum = 0.4, kAsNewTerm = 0.15, kUnitCoefficient = 0.3, kShortOfPole = 0.8;
+    const double as_exponent = atom->is_exponent && !g.factors.empty() ? 0.6 : 0.1;
+    Shares shares(random_);
+    if (shares.next(as_exponent)) {
       g.coefficient = step;
       term_.factors.push_back({Shape::exp, {g}});
-    } else if (kind < 0.5) {
-      const double power = one_of(kPowers);
-      g.coefficient = random_.chance(0.3) ? std::copysign(1, step / power) : step / power;
+    } else if (shares.next(kAsPowerOfSum)) {
+      const double power = one_of(kPowers, random_);
+      g.coefficient = random_.chance(kUnitCoefficient) ? std::copysign(1, step / power) : step / power;
       const double lowest = (g.coefficient * values_of(*atom)).minCoeff();
-      if (power < 1 && lowest <= -1) g.coefficient *= -0.8 / lowest;
+      if (power < 1 && lowest <= -1) g.coefficient *= -kShortOfPole / lowest;
       term_.factors.push_back({Shape::identity, {Term{}, g}, {power}});
-    } else if (kind < 0.65 || g.factors.empty()) {
+    } else if (shares.next(kAsNewTerm) || g.factors.empty()) {
       g.coefficient = step;
       g.multiply(term_);
       sum_.push_back(g);
     } else {
-      keeping_size([&] { term_.multiply(g, random_.coin() ? 1 : one_of(kPowers)); });
+      keeping_size([&] { term_.multiply(g, random_.coin() ? 1 : one_of(kPowers, random_)); });
     }
   }
 
@@ -68,41 +70,24 @@ class Move {
 
   void change_exponent() {
     const bool drops = !term_.powers.empty() && random_.coin();
-    const std::uint32_t input = drops ? one_of(term_.powers).input : atoms_.any_input();
+    const std::uint32_t input = drops ? one_of(term_.powers, random_).input : atoms_.any_input();
     keeping_size([&] { term_.raise(input, drops ? -term_.exponent_of(input) : random_.sign()); });
   }
 
   void change_factor() {
     constexpr double kPowers[] = {1, -1, 2, -2, 0.5, -0.5, 1.5, -1.5, 3};
     if (term_.factors.empty()) return;
-    Factor& factor = one_of(term_.factors);
-    const double kind = random_.uniform(), power = one_of(kPowers),
-                 ratio = factor.power.value / power;
+    Factor& factor = one_of(term_.factors, random_);
+    const double power = one_of(kPowers, random_);
     keeping_size([&] {
-      if (factor.shape == Shape::exp && kind < 0.4) {
-        factor = {Shape::identity, {term_of(factor), Term{random_.sign()}}, {random_.sign()}};
-      } else if (factor.shape != Shape::identity && kind < 0.6) {
-        factor.shape = static_cast<Shape>(1 + random_.below(kShapes - 1));
-      } else if (factor.shape != Shape::identity && kind < 0.75) {
-        const double rate = random_.coin() ? 2 : 0.5;
-        for (Term& term : factor.sum) term.coefficient *= rate;
-      } else if (factor.shape != Shape::identity && kind < 0.85) {
-        as_power(factor, power);
-      } else {
-        for (std::size_t k = 0; factor.shape == Shape::identity && k < factor.sum.size(); ++k) {
-          Term& term = factor.sum[k];
-          if (kind < 0.4 && k > 0) term.coefficient *= ratio;  // to first order, the same
-          if (kind > 0.7) raise_size(term, ratio);
-        }
-        factor.power = {power};
-      }
+      factor.shape == Shape::identity ? change_power(factor, power) : change_function(factor, power);
     });
   }
 
   // x becomes x + z or x - z.
   void widen_input() {
     if (term_.powers.empty()) return;
-    const std::uint32_t input = one_of(term_.powers).input, other = atoms_.any_input();
+    const std::uint32_t input = one_of(term_.powers, random_).input, other = atoms_.any_input();
     const Term second = other == input ? Term{random_.sign()} : input_term(other, random_.sign());
     std::vector<Term*> terms;
     const bool everywhere = random_.coin();
@@ -120,11 +105,12 @@ class Move {
   // Finds a common denominator or a square, multiplies a sum out or, failing those, gathers the
   // term's own sum under a power.
   void regroup() {
-    if ((random_.coin() && share_denominator()) || (random_.chance(0.3) && complete_square()))
+    constexpr double kSeeksSquare = 0.3, kPassedOver = 0.2;
+    if ((random_.coin() && share_denominator()) || (random_.chance(kSeeksSquare) && complete_square()))
       return;
     for (auto factor = term_.factors.begin(); factor != term_.factors.end(); ++factor) {
       const double power = factor->power.value;
-      if (factor->shape != Shape::identity || (power != 1 && power != 2) || random_.chance(0.2))
+      if (factor->shape != Shape::identity || (power != 1 && power != 2) || random_.chance(kPassedOver))
         continue;
       Sum parts = expanded(factor->sum, power);
       term_.factors.erase(factor);
@@ -134,19 +120,18 @@ class Move {
       return;
     }
     constexpr double kPowers[] = {1, 1, 1, 0.5, 0.5, 2, -1};
-    Factor gathered{Shape::identity, sum_, {one_of(kPowers)}};
+    Factor gathered{Shape::identity, sum_, {one_of(kPowers, random_)}};
     for (Term& term : gathered.sum) raise_size(term, 1 / gathered.power.value);
     sum_ = {term_of(gathered)};
   }
 
   void add_function() {
-    constexpr Shape kChoices[] = {Shape::tanh, Shape::asin, Shape::sin,
-                                  Shape::log,  Shape::exp,  Shape::exp};
-    const Shape shape = one_of(kChoices);
+    const Shape shape = random_.chance(0.25) ? Shape::exp : any_shape();
     const bool moves_inside = !term_.powers.empty() && random_.coin();
     Term u = moves_inside ? Term{1, term_.powers} : atoms_.monomial(4, false);
+    // Large enough to bend, and within the function's domain.
     if (shape != Shape::log)
-      u.coefficient = (shape == Shape::asin ? 0.8 : random_.coin() ? 1 : 3) / atoms_.size_of(u);
+      u.coefficient = std::min(0.8 * row_of(shape).high, random_.coin() ? 1.0 : 3.0) / atoms_.size_of(u);
     Factor factor{shape, {u}};
     if (shape == Shape::exp) {
       factor.sum[0].coefficient *= random_.sign();
@@ -161,15 +146,48 @@ class Move {
   void borrow(const Sum& donor) {
     std::vector<const Term*> terms;
     for_each_term(donor, [&](const Term& term, const Sum&) { terms.push_back(&term); });
-    const Term& gift = *one_of(terms);
-    if (!gift.factors.empty() && random_.chance(0.7))
-      return keeping_size([&] { term_.factors.push_back(one_of(gift.factors)); });
+    const Term& gift = *one_of(terms, random_);
+    constexpr double kOnlyAFactor = 0.7, kFirstSize = 0.1;
+    if (!gift.factors.empty() && random_.chance(kOnlyAFactor))
+      return keeping_size([&] { term_.factors.push_back(one_of(gift.factors, random_)); });
     Term added = gift;
-    added.coefficient *= 0.1 * atoms_.size_of(term_) / atoms_.size_of(gift);
+    added.coefficient *= kFirstSize * atoms_.size_of(term_) / atoms_.size_of(gift);
     sum_.push_back(added);
   }
 
  private:
+  Shape any_shape() { return static_cast<Shape>(1 + random_.below(kShapes - 1)); }
+
+  void change_function(Factor& factor, double power) {
+    constexpr double kPlusOne = 0.4, kAnother = 0.6, kNewRate = 0.15, kAsPower = 0.1;
+    const double plus_one = factor.shape == Shape::exp ? kPlusOne : 0;
+    Shares shares(random_);
+    if (shares.next(plus_one)) {
+      factor = {Shape::identity, {term_of(factor), Term{random_.sign()}}, {random_.sign()}};
+    } else if (shares.next(kAnother - plus_one)) {
+      factor.shape = any_shape();
+    } else if (shares.next(kNewRate)) {
+      const double rate = random_.coin() ? 2 : 0.5;
+      for (Term& term : factor.sum) term.coefficient *= rate;
+    } else if (shares.next(kAsPower)) {
+      as_power(factor, power);
+    } else {
+      factor.power = {power};
+    }
+  }
+
+  // The sum may change too, so that to first order, or where one term rules, its value stays.
+  void change_power(Factor& factor, double power) {
+    constexpr double kToFirstOrder = 0.4, kWhereOneRules = 0.3;
+    const double ratio = std::exchange(factor.power, {power}).value / power;
+    Shares shares(random_);
+    if (shares.next(kToFirstOrder)) {
+      for (std::size_t k = 1; k < factor.sum.size(); ++k) factor.sum[k].coefficient *= ratio;
+    } else if (shares.next(kWhereOneRules)) {
+      for (Term& term : factor.sum) raise_size(term, ratio);
+    }
+  }
+
   // a + b / c is (a c + b) / c.
   bool share_denominator() {
     const auto below = std::find_if(
@@ -208,11 +226,6 @@ class Move {
       }
     }
     return false;
-  }
-
-  template <class Items>
-  auto one_of(Items& items) -> decltype(items[0]) {
-    return items[random_.below(std::size(items))];
   }
 
   Eigen::Map<const Eigen::ArrayXd> values_of(const Atom& atom) const {
@@ -271,18 +284,29 @@ bool make_move(Sum& law, const Sum& donor, Fitter& fitter, Atoms& atoms, Random&
   if (fitter.loss(law) == HUGE_VAL) return true;
   fitter.differentiate(law);
   Move move(law, fitter, atoms, random);
-  if (shorten && random.chance(0.6)) return move.regroup(), true;
-  double left = random.uniform();
-  const auto chance = [&](double share) { return (left -= share) < 0; };
-  if (chance(0.19)) return move.add_term(), move.is_outer();
-  if (chance(0.36)) return move.change_with_atom(), move.is_outer();
-  chance(0.08)   ? move.remove()
-  : chance(0.07) ? move.change_exponent()
-  : chance(0.08) ? move.change_factor()
-  : chance(0.06) ? move.widen_input()
-  : chance(0.04) ? move.regroup()
-  : chance(0.07) ? move.add_function()
-                 : move.borrow(donor);
+  Shares shares(random);
+  const bool only_rewrites = shorten && random.chance(kRewritesExact);
+  if (only_rewrites || shares.next(kRegroups)) {
+    if (!OFF("regroup")) move.regroup();
+  } else if (shares.next(kAddsTerm)) {
+    move.add_term();
+    return move.is_outer();
+  } else if (shares.next(kChangesWithAtom)) {
+    move.change_with_atom();
+    return move.is_outer();
+  } else if (shares.next(kRemoves)) {
+    if (!OFF("remove")) move.remove();
+  } else if (shares.next(kChangesExponent)) {
+    if (!OFF("exponent")) move.change_exponent();
+  } else if (shares.next(kChangesFactor)) {
+    if (!OFF("factor")) move.change_factor();
+  } else if (shares.next(kWidensInput)) {
+    if (!OFF("widen")) move.widen_input();
+  } else if (shares.next(kAddsFunction)) {
+    if (!OFF("function")) move.add_function();
+  } else {
+    if (!OFF("borrow")) move.borrow(donor);
+  }
   return true;
 }
 

@@ -6,67 +6,47 @@
 #include <atomic>
 
 #include "evolution/front.hpp"
-#include "laws/judge.hpp"
-#include "laws/round.hpp"
+#include "laws/guess.hpp"
+#include "laws/plan.hpp"
+#include "laws/record.hpp"
 #include "laws/spelling.hpp"
 #include "models/graph_file.hpp"
 #include "models/symbolic.hpp"
+#include "support/text.hpp"
 
 namespace semgp::detail {
 namespace {
 
 using namespace laws;
 
-constexpr std::size_t kRounds = 4, kBestKept = 6;
+constexpr std::size_t kBestKept = 6;
 // Generations for which a winner must stand: one that is exact, but to rounded data or with many
 // constants, since a shorter one may be too; and one that no law seems likely to beat.
 constexpr std::size_t kTrialGenerations = 2, kPatience = 6;
-// If the fit is still rough after these, the data is taken to hold no law, and rounds take more
-// rows.
-constexpr std::size_t kGenerationsBeforeRough = 2;
+constexpr double kTiedNats = 0.5, kSameNats = 1e-3;
 
-RoundPlan plan_of(std::size_t generation, std::size_t round, bool rough) {
-  constexpr double kFloors[] = {1e-5, 1e-26, 1e-7};
-  const double floor = kFloors[(generation + round) % 3];
-  const std::size_t moves = std::min<std::size_t>(800, 150 + 150 * generation);
-  const bool odd = generation % 2;
-  if (rough)
-    return {round == 0 ? 128u : round == 3 ? 1024u : 384u,
-            round == 3 ? 20u : 45u,
-            round > 0,
-            true,
-            0,
-            true};
-  if (round < 2) return {64, moves, false, round == 1 && odd, floor, false};
-  if (round == 2) return {128, moves / 2, true, odd, floor, false};
-  return {512, moves / 10, true, true, 1e-26, true};
-}
-
+// No shorter law is likely to be exact too. A real exponent can hide a whole one.
 bool is_final(const Verdict& verdict) {
-  return verdict.to_the_bit && constants_in(verdict.law) + 2 * real_exponents_in(verdict.law) <= 6;
+  constexpr std::size_t kFewConstants = 6;
+  return verdict.to_the_bit && constants_in(verdict.law) + 2 * real_exponents_in(verdict.law) <= kFewConstants;
 }
 
-Grammar grammar_of(const LawSettings& settings, const Table& table) {
-  Grammar grammar{1, {}};
-  for (const LawFunction function : settings.functions) {
-    if (function <= LawFunction::asin) grammar.shapes |= 2u << static_cast<unsigned>(function);
-  }
-  for (const auto& [low, high] : table.ranges) grammar.negative.push_back(low < 0);
-  return grammar;
-}
+bool by_score(const Verdict& a, const Verdict& b) { return a.score < b.score; }
 
 class LawSearch : public Method {
  public:
   LawSearch(const Context& context, const LawSettings& settings)
-      : context_(context),
-        problem_(context.problem),
-        table_(problem_, context.seed),
-        grammar_(grammar_of(settings, table_)),
-        evidence_(problem_, table_),
-        max_nodes_(settings.max_nodes),
-        judge_(evidence_, grammar_, max_nodes_) {
+      : context_(context), problem_(context.problem), evidence_(problem_, settings, context.seed), judge_(evidence_) {
+    for (const std::string& source : settings.guesses) guesses_.emplace_back(source, evidence_);
     crown({constant(problem_.mean)});
+    winner_notes_["exact"] = problem_.spread == 0 ? "true" : "false";
     front_.offer(1, train_error_, winner_);
+  }
+
+  void prepare() override {
+    for (const Guess& guess : guesses_) {
+      guess_fits_.push_back(guess.fit(Random(context_.seed, 0, guess_fits_.size()), [&] { context_.workers.poll(0); }));
+    }
   }
 
   void start() override {}
@@ -75,28 +55,34 @@ class LawSearch : public Method {
     std::vector<std::vector<Verdict>> finds(kRounds);
     // Rounds after the first that is exact are left out, whether they ran or not.
     std::atomic<std::size_t> last{kRounds - 1};
-    const bool rough = !best_.empty() && !best_[0].relative && judge_.is_rough(best_[0].error) &&
-                       generation > kGenerationsBeforeRough;
+    std::vector<Verdict> guessed;
+    for (const std::optional<Guess::Fit>& fit : guess_fits_) {
+      if (generation > 1 || !fit) continue;
+      if (std::optional<Verdict> verdict = judge_.judge(fit->law, true)) guessed.push_back(*verdict);
+    }
     std::vector<Sum> best;
     for (const Verdict& verdict : best_) best.push_back(verdict.law);
+    const Verdict* winner = best_.empty() ? nullptr : &best_[0];
+    const RowList suspects = winner ? judge_.outliers_of(*winner) : RowList();
     context_.workers.for_each(kRounds, 1e8, [&](std::size_t round, std::size_t thread) {
       if (round > last) return;
-      Judge judge(evidence_, grammar_, max_nodes_);
-      const RoundSetting setting{table_, grammar_, best,
-                                 [&](const Sum& law) { return judge.admits(law, rough); },
-                                 [&] { return context_.workers.poll(thread), round > last; }};
-      for (Sum& law : run_round(setting, plan_of(generation, round, rough),
-                                Random(context_.seed, generation, round))) {
-        if (std::optional<Verdict> verdict = judge.judge(std::move(law)))
-          finds[round].push_back(std::move(*verdict));
+      const auto abandoned = [&] {
+        context_.workers.poll(thread);
+        return round > last;
+      };
+      Judge judge(evidence_);
+      const RoundPlan plan = plan_of(generation, round, evidence_.table, winner, suspects);
+      for (const Sum& law : run_round(plan, best, judge, Random(context_.seed, generation, round), abandoned)) {
+        if (std::optional<Verdict> verdict = judge.judge(law)) finds[round].push_back(std::move(*verdict));
       }
       const auto top = std::min_element(finds[round].begin(), finds[round].end(), by_score);
-      if (top == finds[round].end() || (!best_.empty() && top->score > best_[0].score - 1)) return;
-      finds[round].push_back(judge.pruned(*top));
+      if (top == finds[round].end() || (winner && top->score > winner->score + KNOB("PRUNE", -kTiedNats))) return;
+      finds[round].push_back(OFF("prune") ? *top : pruned(judge, *top));
       for (std::size_t known = last; is_final(finds[round].back()) && round < known;)
         last.compare_exchange_weak(known, round);
     });
     ++standing_;
+    for (Verdict& verdict : guessed) take(std::move(verdict));
     for (std::size_t round = 0; round <= last; ++round) {
       for (Verdict& verdict : finds[round]) take(std::move(verdict));
     }
@@ -105,9 +91,8 @@ class LawSearch : public Method {
   bool converged() const override {
     if (best_.empty()) return problem_.spread == 0;
     const Verdict& winner = best_[0];
-    if (is_final(winner)) return true;
-    const bool settled = winner.noise_is_left || judge_.is_rough(winner.error);
-    return winner.exact ? standing_ >= kTrialGenerations : settled && standing_ >= kPatience;
+    if (winner.exact) return is_final(winner) || standing_ >= kTrialGenerations;
+    return context_.generations != kEndless && (winner.noise_is_left || winner.rough) && standing_ >= kPatience;
   }
 
   void report(History& history) override {
@@ -120,22 +105,19 @@ class LawSearch : public Method {
   }
 
   Outcome finish() override {
-    const auto model_of = [&](const Program& program, bool exact) {
-      ModelData model = problem_.model_frame();
-      model.expression = std::make_shared<Expression>(graph_of(program));
-      model.summary.notes["exact"] = exact ? "true" : "false";
-      return model;
-    };
-    const bool exact = best_.empty() ? problem_.spread == 0 : best_[0].exact;
-    Outcome outcome{model_of(winner_, exact),
-                    {semantics_->data(), semantics_->data() + problem_.rows}};
-    // Larger formulas than the winner fit only the noise better.
+    Outcome outcome{model_of(winner_, winner_notes_), {semantics_->data(), semantics_->data() + problem_.rows}};
     const std::size_t nodes = measure_formula(winner_, problem_.encoder).nodes;
+    double least = HUGE_VAL;
     for (const auto& [size, entry] : front_.entries()) {
-      if (size < nodes && entry.error > train_error_)
-        outcome.front.push_back({model_of(entry.formula, false), entry.error});
+      const double error = values_of(entry.formula).train_error;
+      const bool beside_winner = size < nodes ? error > train_error_ : size > nodes && error < train_error_;
+      if (!beside_winner || error >= least) continue;
+      least = error;
+      (size < nodes ? outcome.front : outcome.alternatives).push_back({model_of(entry.formula, front_notes_[size]), error});
     }
     outcome.front.push_back({outcome.model, train_error_});
+    for (std::size_t k = 0; k < guess_fits_.size(); ++k) report_guess(k, outcome);
+    if (!best_.empty()) add_notices(best_[0], outcome.notices);
     return outcome;
   }
 
@@ -143,81 +125,142 @@ class LawSearch : public Method {
     write_program(writer, winner_);
     writer.integer(standing_);
     writer.integer(best_.size());
-    for (const Verdict& verdict : best_) {
-      write_law(writer, verdict.law);
-      writer.number(verdict.score), writer.number(verdict.error);
-      for (const bool flag :
-           {verdict.relative, verdict.exact, verdict.to_the_bit, verdict.noise_is_left})
-        writer.integer(flag);
-    }
+    for (const Verdict& verdict : best_) write_verdict(writer, verdict);
     front_.save(writer);
+    writer.pairs(winner_notes_);
+    for (const auto& [size, entry] : front_.entries()) writer.pairs(front_notes_[size]);
   }
 
   void load(Reader& reader) override {
     reader.expect(crown(read_program(reader, problem_.features())), "its winner is malformed");
     standing_ = reader.integer();
     for (std::size_t count = reader.index(kBestKept + 1); count > 0; --count) {
-      best_.push_back({read_law(reader, grammar_), reader.finite(), reader.finite(),
-                       reader.index(2) > 0, reader.index(2) > 0, reader.index(2) > 0,
-                       reader.index(2) > 0});
+      if (std::optional<Verdict> verdict = read_verdict(reader, judge_)) best_.push_back(std::move(*verdict));
     }
     front_.load(reader, problem_.features());
+    if (!searches_as_in(reader.version())) {
+      if (!best_.empty()) winner_notes_["exact"] = is_exact(best_[0]) ? "true" : "false";
+      return;
+    }
+    winner_notes_ = reader.pairs();
+    for (const auto& [size, entry] : front_.entries()) front_notes_[size] = reader.pairs();
   }
 
+  bool searches_as_in(std::uint32_t version) const override { return version >= 3; }
+
  private:
-  static bool by_score(const Verdict& a, const Verdict& b) { return a.score < b.score; }
+  struct Values {
+    Buffer on_train;
+    double train_error, eval_error = 0;
+  };
+
+  Values values_of(const Program& program) const {
+    const Expression expression(graph_of(program));
+    const Workers workers(context_.workers.threads());
+    Values values{Buffer::zeros(problem_.rows), 0};
+    Buffer on_eval = Buffer::zeros(problem_.eval.count);
+    expression.evaluate(problem_.train, workers, values.on_train.data());
+    values.train_error = problem_.train_error(values.on_train.data());
+    expression.evaluate(problem_.eval, workers, on_eval.data());
+    if (problem_.has_eval_rows()) values.eval_error = problem_.eval_error(on_eval.data());
+    return values;
+  }
 
   // Returns false, and changes nothing, unless the program has a value on every training row.
   bool crown(const Program& program) {
-    const Expression expression(graph_of(program));
-    const Workers workers(context_.workers.threads());
-    Buffer values = Buffer::zeros(problem_.rows), on_eval = Buffer::zeros(problem_.eval.count);
-    expression.evaluate(problem_.train, workers, values.data());
-    const double error = problem_.train_error(values.data());
-    if (error == HUGE_VAL) return false;
-    expression.evaluate(problem_.eval, workers, on_eval.data());
-    if (problem_.has_eval_rows()) eval_error_ = problem_.eval_error(on_eval.data());
-    winner_ = program, train_error_ = error;
-    semantics_ = std::make_shared<Buffer>(std::move(values));
+    Values values = values_of(program);
+    if (values.train_error == HUGE_VAL) return false;
+    winner_ = program;
+    train_error_ = values.train_error;
+    eval_error_ = values.eval_error;
+    semantics_ = std::make_shared<Buffer>(std::move(values.on_train));
     return true;
   }
 
+  bool is_exact(const Verdict& verdict) const {
+    return verdict.exact && evidence_.exactness.rows_missed(verdict.law) == 0;
+  }
+
+  ModelData model_of(const Program& program, Pairs notes) const {
+    ModelData model = problem_.model_frame();
+    model.expression = std::make_shared<Expression>(graph_of(program));
+    notes.emplace("exact", "false");
+    model.summary.notes = std::move(notes);
+    return model;
+  }
+
   void take(Verdict verdict) {
-    const bool wins = best_.empty() || verdict.score < best_[0].score - 1e-3;
+    const bool wins = best_.empty() || verdict.score < best_[0].score - kSameNats;
     if (wins || front_.wants(judge_.nodes_of(verdict.law), verdict.error * 1.001)) {
-      const bool rough = !verdict.relative && judge_.is_rough(verdict.error);
-      const Verdict shown = rough ? verdict : judge_.with_simple_numbers(verdict);
-      const Program program = program_of(shown.law, table_.features);
+      Verdict shown = with_simple_numbers(judge_, verdict);
+      const Program program = program_of(shown.law, evidence_.table.sources);
       if (wins && !crown(program)) return;
-      front_.offer(judge_.nodes_of(shown.law), shown.error, program);
+      shown.exact = is_exact(shown);
+      const Pairs notes = notes_on(shown, constants_of(judge_, shown));
+      const std::size_t nodes = judge_.nodes_of(shown.law);
+      if (wins) winner_notes_ = notes;
+      if (front_.wants(nodes, shown.error)) front_notes_[nodes] = notes;
+      front_.offer(nodes, shown.error, program);
     }
     // A law that is there already comes again with nearly its score.
     const auto twin = std::find_if(best_.begin(), best_.end(), [&](const Verdict& held) {
-      return cost_of(held.law) == cost_of(verdict.law) && std::abs(held.score - verdict.score) < 1;
+      return cost_of(held.law) == cost_of(verdict.law) && std::abs(held.score - verdict.score) < kTiedNats;
     });
     if (twin != best_.end() && !wins) return;
     if (wins) verdict.noise_is_left = judge_.leaves_only_noise(verdict);
     if (wins && twin == best_.end()) standing_ = 0;
     if (twin != best_.end()) best_.erase(twin);
-    best_.insert(
-        wins ? best_.begin() : std::upper_bound(best_.begin() + 1, best_.end(), verdict, by_score),
-        std::move(verdict));
+    best_.insert(wins ? best_.begin() : std::upper_bound(best_.begin() + 1, best_.end(), verdict, by_score), std::move(verdict));
     best_.resize(std::min(best_.size(), kBestKept));
+  }
+
+  void report_guess(std::size_t k, Outcome& outcome) {
+    const std::optional<Guess::Fit>& fit = guess_fits_[k];
+    const Program program = fit ? program_of(fit->law, evidence_.table.sources) : Program();
+    const double error = fit ? values_of(program).train_error : HUGE_VAL;
+    if (error == HUGE_VAL) {
+      outcome.notices.push_back(text("no constants were found that give the guess '", guesses_[k].source, "' a value on every row"));
+      return;
+    }
+    Verdict verdict{fit->law, fit->noise, {}, true, HUGE_VAL};
+    if (const std::optional<Verdict> scored = judge_.refitted(verdict, {0})) {
+      verdict.score = scored->score;
+      verdict.exact = scored->exact;
+    }
+    verdict.exact = is_exact(verdict);
+    Pairs notes = notes_on(verdict, fit->constants);
+    notes["guess"] = json_string(guesses_[k].source);
+    outcome.alternatives.push_back({model_of(program, notes), error});
+  }
+
+  void add_notices(const Verdict& winner, std::vector<std::string>& notices) const {
+    const Table& table = evidence_.table;
+    if (!winner.outliers.empty()) {
+      RowList rows;
+      for (const std::uint32_t row : winner.outliers) rows.push_back(static_cast<std::uint32_t>(problem_.source_row(table.rows[row])));
+      notices.push_back(text("the formula misses ", rows.size(), " of ", table.rows.size(),
+                             " rows by far more than the rest, so it was fitted without them; the first is row ",
+                             *std::min_element(rows.begin(), rows.end()), " (counting from 0)"));
+    }
+    if (const std::size_t missed = winner.exact ? evidence_.exactness.rows_missed(winner.law) : 0) {
+      notices.push_back(text("the formula is exact on the ", table.rows.size(), " rows that were searched, but misses ", missed, " of the others"));
+    }
   }
 
   const Context context_;
   const Problem& problem_;
-  const Table table_;
-  const Grammar grammar_;
   const Evidence evidence_;
-  const std::size_t max_nodes_;
   Judge judge_;
+  std::vector<Guess> guesses_;
+  std::vector<std::optional<Guess::Fit>> guess_fits_;
   std::vector<Verdict> best_;  // the first is the winner, before its numbers were made simple
   std::size_t standing_ = 0;   // the generations for which it has been
   Program winner_;
+  Pairs winner_notes_;
   std::shared_ptr<Buffer> semantics_;
   double train_error_ = 0, eval_error_ = 0;
   Front front_;
+  std::map<std::size_t, Pairs> front_notes_;  // by the count of nodes
 };
 
 }  // namespace

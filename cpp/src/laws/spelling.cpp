@@ -14,7 +14,10 @@ Program raised(Program base, double power) {
 
 Program joined(const std::vector<Program>& parts, Op op) {
   Program whole = parts.empty() ? Program{constant(1)} : parts[0];
-  for (std::size_t k = 1; k < parts.size(); ++k) append(whole, parts[k]), whole.push_back({op});
+  for (std::size_t k = 1; k < parts.size(); ++k) {
+    append(whole, parts[k]);
+    whole.push_back({op});
+  }
   return whole;
 }
 
@@ -46,7 +49,7 @@ class Product {
 
 class Speller {
  public:
-  explicit Speller(const std::vector<std::uint32_t>& features) : features_(features) {}
+  explicit Speller(const std::vector<Source>& sources) : sources_(sources) {}
 
   Program sum(Sum terms) const {
     std::stable_partition(terms.begin(), terms.end(),
@@ -60,9 +63,10 @@ class Speller {
   Program term(const Term& each) const {
     Product product;
     double number = each.coefficient;
-    if (each.pinned) {
-      const auto [top, bottom, pi_power, rooted] =
-          simple_numbers_near(std::abs(number), 1e-15).at(0);
+    const std::vector<SimpleNumber> simple =
+        each.pinned ? simple_numbers_near(std::abs(number), 1e-15) : std::vector<SimpleNumber>();
+    if (!simple.empty()) {
+      const auto [top, bottom, pi_power, rooted] = simple[0];
       const double ratio = 1.0 * top / bottom;
       number = std::copysign(rooted ? 1 : ratio, number);
       if (pi_power) product.add({constant(kPi)}, rooted ? pi_power / 2.0 : pi_power);
@@ -70,18 +74,20 @@ class Speller {
       if (rooted && top * bottom > 1)
         product.add({constant(top == 1 ? bottom : ratio)}, top == 1 ? -0.5 : 0.5);
     }
-    for (const Power& power : each.powers)
-      product.add({input(features_[power.input])}, power.exponent.value);
+    for (const Power& power : each.powers) {
+      const auto [feature, origin] = sources_[power.input];
+      Program base{input(feature)};
+      if (origin != 0) append(base, {constant(-origin), {Op::add}});
+      product.add(std::move(base), power.exponent.value);
+    }
     for (const Factor& factor : each.factors) {
       if (factor.shape == Shape::exp) {
         exponential(factor.sum, product);
         continue;
       }
-      constexpr Op kOps[] = {Op::constant,  Op::constant, Op::sin,    Op::cos,
-                             Op::logarithm, Op::tanh,     Op::arcsine};
       Program base = sum(factor.sum);
       if (factor.shape != Shape::identity)
-        base.push_back({kOps[static_cast<std::size_t>(factor.shape)]});
+        base.push_back({row_of(factor.shape).spelt});
       product.add(std::move(base), factor.power.value);
     }
     return product.program(number);
@@ -108,7 +114,7 @@ class Speller {
     product.add(std::move(whole), 1);
   }
 
-  const std::vector<std::uint32_t>& features_;
+  const std::vector<Source>& sources_;
 };
 
 }  // namespace
@@ -119,11 +125,12 @@ double SimpleNumber::value() const {
 }
 
 std::vector<SimpleNumber> simple_numbers_near(double value, double tolerance) {
+  constexpr int kLargestBottom = 64, kLargestTop = 32;
   std::vector<SimpleNumber> found;
   for (const bool rooted : {false, true}) {
     for (int pi_power = -2; pi_power <= 2; ++pi_power) {
       const double ratio = (rooted ? value * value : value) / std::pow(kPi, pi_power);
-      for (int bottom = 1; bottom <= 64 && ratio * bottom < 32.5; ++bottom) {
+      for (int bottom = 1; bottom <= kLargestBottom && ratio * bottom < kLargestTop + 0.5; ++bottom) {
         const SimpleNumber number{static_cast<int>(std::lround(ratio * bottom)), bottom, pi_power,
                                   rooted};
         if (std::gcd(number.top, bottom) == 1 &&
@@ -137,8 +144,8 @@ std::vector<SimpleNumber> simple_numbers_near(double value, double tolerance) {
   return found;
 }
 
-Program program_of(const Sum& law, const std::vector<std::uint32_t>& features) {
-  return Speller(features).sum(law);
+Program program_of(const Sum& law, const std::vector<Source>& sources) {
+  return Speller(sources).sum(law);
 }
 
 }  // namespace semgp::detail::laws

@@ -1,9 +1,7 @@
 // A law as a program that reads as a person would write it.
 #pragma once
 
-#include <optional>
-
-#include "laws/law.hpp"
+#include "laws/table.hpp"
 #include "trees/program.hpp"
 
 namespace semgp::detail::laws {
@@ -20,7 +18,6 @@ struct SimpleNumber {
 // Those within a relative tolerance of a positive number, simplest first.
 std::vector<SimpleNumber> simple_numbers_near(double value, double tolerance);
 
-// `features` has that of each input.
-Program program_of(const Sum& law, const std::vector<std::uint32_t>& features);
+Program program_of(const Sum& law, const std::vector<Source>& sources);
 
 }  // namespace semgp::detail::laws

@@ -5,7 +5,9 @@
 namespace semgp::detail::laws {
 namespace {
 
-bool near(double a, double b) { return std::abs(a - b) <= 1e-7 * std::abs(a); }
+constexpr double kSameNumber = 1e-7;  // two fits of one constant agree so far
+
+bool near(double a, double b) { return std::abs(a - b) <= kSameNumber * std::abs(a); }
 bool same(const Sum& a, const Sum& b);
 bool same_base(const Factor& a, const Factor& b) {
   return a.shape == b.shape && same(a.sum, b.sum);
@@ -51,12 +53,6 @@ void scale(Sum& sum, double factor) {
   for (Term& term : sum) term.coefficient *= factor;
 }
 
-double value_at(Shape shape, double z) {
-  const double values[] = {z,           std::exp(z),  std::sin(z), std::cos(z),
-                           std::log(z), std::tanh(z), std::asin(z)};
-  return values[static_cast<std::size_t>(shape)];
-}
-
 class Tidier {
  public:
   explicit Tidier(const Grammar& grammar) : grammar_(grammar) {}
@@ -66,10 +62,9 @@ class Tidier {
     const auto add = [&](Term& term) {
       const auto like =
           std::find_if(flat.begin(), flat.end(), [&](const Term& t) { return alike(t, term); });
-      like == flat.end() ? flat.push_back(std::move(term))
-                         : void(like->coefficient = near(like->coefficient, -term.coefficient)
-                                                        ? 0
-                                                        : like->coefficient + term.coefficient);
+      if (like == flat.end()) return flat.push_back(std::move(term));
+      const bool cancels = near(like->coefficient, -term.coefficient);
+      like->coefficient = cancels ? 0 : like->coefficient + term.coefficient;
     };
     for (Term& each : terms) {
       product(each);
@@ -99,11 +94,12 @@ class Tidier {
       if (power == 0) continue;
       sum(factor.sum);
       const Term& first = factor.sum[0];
+      if (factor.shape == Shape::abs && std::fmod(power, 2) == 0) factor.shape = Shape::identity;
       if (factor.shape == Shape::exp) {
         scale(factor.sum, power);
         exponent.insert(exponent.end(), factor.sum.begin(), factor.sum.end());
       } else if (factor.sum.size() == 1 && first.is_constant()) {
-        term.coefficient *= std::pow(value_at(factor.shape, first.coefficient), power);
+        term.coefficient *= std::pow(row_of(factor.shape).value(first.coefficient), power);
       } else if (factor.sum.size() == 1 && factor.shape == Shape::identity &&
                  may_open(first, factor.power)) {
         term.multiply(first, power);
@@ -113,7 +109,11 @@ class Tidier {
         normalise(factor, term);
         const auto twin = std::find_if(done.begin(), done.end(),
                                        [&](const Factor& f) { return same_base(f, factor); });
-        twin == done.end() ? done.push_back(std::move(factor)) : void(twin->power.value += power);
+        if (twin == done.end()) {
+          done.push_back(std::move(factor));
+        } else {
+          twin->power.value += power;
+        }
       }
     }
     erase_if(done, [](const Factor& factor) { return factor.power.value == 0; });
@@ -185,15 +185,14 @@ class Tidier {
   // A sum under a power starts with 1 or -1, and the argument of an odd or even function with a
   // positive number.
   void normalise(Factor& factor, Term& parent) const {
-    const double power = factor.power.value;
-    if (factor.shape == Shape::identity) {
-      take_out_powers(factor, parent);
-      scale_to_one(factor, parent);
-    } else if (factor.shape != Shape::log && factor.sum[0].coefficient < 0 &&
-               factor.power.is_whole()) {
+    const ShapeRow& row = row_of(factor.shape);
+    if (row.scales && (factor.sum.size() > 1 || factor.shape == Shape::identity)) take_out_powers(factor, parent);
+    const bool may_turn = row.parity == Parity::even || (row.parity == Parity::odd && factor.power.is_whole());
+    if (may_turn && factor.sum[0].coefficient < 0) {
       scale(factor.sum, -1);
-      if (factor.shape != Shape::cos) parent.coefficient *= std::pow(-1, power);
+      if (row.parity == Parity::odd) parent.coefficient *= std::pow(-1, factor.power.value);
     }
+    if (row.scales) scale_to_one(factor, parent);
   }
 
   static void scale_to_one(Factor& factor, Term& parent) {
@@ -206,9 +205,13 @@ class Tidier {
   }
 
   bool take_out(std::uint32_t input, double exponent, Factor& factor, Term& parent) const {
-    if (exponent == 0 || (!factor.power.is_whole() && grammar_.negative[input])) return false;
+    const bool keeps_sign = factor.shape == Shape::identity && factor.power.is_whole();
+    if (exponent == 0 || (!keeps_sign && grammar_.negative[input])) return false;
     parent.raise(input, exponent * factor.power.value);
-    for (Term& term : factor.sum) term.raise(input, -exponent), drop_zero_exponents(term);
+    for (Term& term : factor.sum) {
+      term.raise(input, -exponent);
+      drop_zero_exponents(term);
+    }
     return true;
   }
 
@@ -220,14 +223,15 @@ class Tidier {
     }
     for (const Power& each : present.powers) {
       const std::uint32_t input = each.input;
+      constexpr double kCostOfOneAbove = 0.6, kTieBreak = 1e-3;
       const auto price = [&](double out) {
         double cost = cost_of(Exponent{parent.exponent_of(input) + out * factor.power.value});
         for (const Term& term : factor.sum) {
           const double left = term.exponent_of(input) - out;
           const bool alone = term.powers.size() == (term.exponent_of(input) != 0 ? 1u : 0u);
-          cost += cost_of(Exponent{left}) + (left < 0 && alone ? 0.6 : 0);  // it needs a 1 above it
+          cost += cost_of(Exponent{left}) + (left < 0 && alone ? kCostOfOneAbove : 0);
         }
-        return cost + 1e-3 * out;
+        return cost + kTieBreak * out;
       };
       double best = 0;
       for (const Term& term : factor.sum) {

@@ -54,15 +54,16 @@ Result fit_with(const KnnSettings& settings, Problem& problem, const Control&, T
 }
 
 template <class S>
-std::size_t generations_of(const S& settings, std::size_t rows) {
+std::size_t generations_of(const S& settings, std::size_t rows, const Control& control) {
   if (settings.generations) return *settings.generations;
+  if (std::is_same_v<S, LawSettings> && control.max_time) return kEndless;
   // Random vectors close the distance to the target by about one part in `rows` a generation.
   return S().generations.value_or(std::clamp<std::size_t>(4 * rows, 500, 100'000));
 }
 
 template <class S>
 Result fit_with(const S& settings, Problem& problem, const Control& control, Time start) {
-  return evolve(Description(settings), problem, generations_of(settings, problem.rows), control,
+  return evolve(Description(settings), problem, generations_of(settings, problem.rows, control), control,
                 start, [&](const Context& context) { return make_method(settings, context); });
 }
 

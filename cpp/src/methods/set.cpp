@@ -60,6 +60,19 @@ bool read(const Words& words, std::optional<Value>& out) {
   return words == Words{"none"} || words == Words{"null"} || read(words, out.emplace());
 }
 
+template <class Value>
+bool read_value(std::string_view value, Value& out) {
+  return read(words_of(value), out);
+}
+
+// Formulas keep their brackets and their letter case. Semicolons part them.
+bool read_value(std::string_view value, std::vector<std::string>& out) {
+  out.clear();
+  std::istringstream stream{std::string(value)};
+  for (std::string part; std::getline(stream, part, ';');) out.push_back(part);
+  return true;
+}
+
 }  // namespace
 
 template <class Variant>
@@ -68,7 +81,7 @@ static void set_in(Variant& settings, std::string_view name, std::string_view va
   for_each_setting(settings, [&](auto setting) {
     if (setting.name != name) return;
     auto parsed = setting.value;
-    require(read(words_of(value), parsed), name, " cannot be '", value, "'");
+    require(read_value(value, parsed), name, " cannot be '", value, "'");
     setting.value = parsed;
     known = true;
   });

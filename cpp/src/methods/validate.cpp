@@ -26,6 +26,8 @@ void check_limits(const std::string& name, const Value& value, double low, doubl
   }
 }
 
+void check_limits(const std::string&, const std::string&, double, double) {}
+
 void check_limits(const std::string& name, const std::pair<double, double>& range, double low,
                   double high) {
   within("the start of " + name, range.first, low, high);

@@ -18,7 +18,17 @@ std::string text(const Parts&... parts) {
   return stream.str();
 }
 
-// The reverse, for one number. Returns whether the word is such a number and nothing more.
+// As a string of JSON.
+inline std::string json_string(const std::string& words) {
+  std::string out = "\"";
+  for (const char letter : words) {
+    const bool plain = static_cast<unsigned char>(letter) >= ' ' && letter != '"' && letter != '\\';
+    out += plain ? std::string(1, letter) : text("\\u00", letter / 16, std::hex, letter % 16);
+  }
+  return out + '"';
+}
+
+// The reverse of `text`, for one number. Returns whether the word is such a number and nothing more.
 template <class Number>
 bool read_number(const std::string& word, Number& out) {
   std::istringstream stream(word);

@@ -19,7 +19,9 @@ constexpr bool codes_are_places() {
 }
 static_assert(codes_are_places(), "each primitive takes the next code, and at most four arguments");
 
-// By recursive descent, with Python's precedence.
+constexpr std::size_t kDeepestBrackets = 50;  // keeps the descent within any stack
+
+// By recursive descent, with Python's precedence. As in a spreadsheet, ^ is a power too.
 class Parser {
  public:
   explicit Parser(std::string_view source) : rest_(source) {}
@@ -30,11 +32,15 @@ class Parser {
       equality();
       all.push_back(std::exchange(out_, {}));
     } while (take(","));
-    require(rest_.empty(), "a primitive's formula is malformed at: ", rest_);
+    expect(rest_.empty());
     return all;
   }
 
  private:
+  void expect(bool is_sound) const {
+    require(is_sound, rest_.empty() ? "it ends too soon" : text("it is malformed at '", rest_, "'"));
+  }
+
   bool take(std::string_view symbol) {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
     const bool found = rest_.substr(0, symbol.size()) == symbol;
@@ -67,35 +73,51 @@ class Parser {
     }
   }
   void signed_power() {
-    const bool negative = take("-");
+    require(++depth_ <= kDeepestBrackets, "it is nested too deep");
+    const bool negative = !take("+") && take("-");
     atom();
-    infix("**", FormulaNode::power, &Parser::atom);
+    if (!infix("**", FormulaNode::power, &Parser::signed_power))
+      infix("^", FormulaNode::power, &Parser::signed_power);
+    --depth_;
     if (negative) out_.push_back({FormulaNode::negation, 1});
+  }
+
+  // A name between backticks may hold any letter, and a number the sign of its exponent.
+  std::string next_word(bool is_quoted, bool is_number) {
+    const char* ends = is_quoted ? "`" : " +-*/^(),=`";
+    std::size_t end = rest_.find_first_of(ends);
+    if (is_number && end != rest_.npos && (rest_[end] == '+' || rest_[end] == '-') &&
+        (rest_[end - 1] == 'e' || rest_[end - 1] == 'E'))
+      end = rest_.find_first_of(ends, end + 1);
+    const std::string word(rest_.substr(0, end));
+    rest_.remove_prefix(word.size());
+    expect(!word.empty() && (!is_quoted || take("`")));
+    return word;
   }
 
   void atom() {
     if (take("(")) {
       equality();
-      take(")");
-      return;
+      return expect(take(")"));
     }
-    const std::string word(rest_.substr(0, rest_.find_first_of(" +-*/(),=")));
-    rest_.remove_prefix(word.size());
-    if (take("(")) {
+    const bool is_quoted = take("`");
+    const bool is_number = !is_quoted && rest_.find_first_of("0123456789.") == 0;
+    const std::string word = next_word(is_quoted, is_number);
+    if (is_number) {
+      require(read_number(word, out_.emplace_back(FormulaNode{FormulaNode::number}).value), "'", word,
+              "' is no number");
+    } else if (take("(")) {
       std::size_t count = 0;
       do equality(), ++count;
       while (take(","));
-      take(")");
+      expect(take(")"));
       out_.push_back({FormulaNode::call, count, 0, word});
-    } else if (const std::size_t variable = std::string_view("abcdvy").find(word);
-               variable != word.npos) {
-      out_.push_back({FormulaNode::variable, variable});
     } else {
-      require(read_number(word, out_.emplace_back(FormulaNode{FormulaNode::number}).value),
-              "a primitive's formula has the unknown name ", word);
+      out_.push_back({FormulaNode::variable, std::string_view("abcdvy").find(word), 0, word});
     }
   }
 
+  std::size_t depth_ = 0;
   std::string_view rest_;
   Formula out_;
 };
@@ -162,6 +184,12 @@ Program tokens_of(const FormulaNode& node) {
 }
 
 }  // namespace
+
+Formula parse_formula(std::string_view source) {
+  std::vector<Formula> all = Parser(source).list();
+  require(all.size() == 1, "it has a comma outside brackets");
+  return std::move(all[0]);
+}
 
 const Formula& formula_of(Op op) { return parsed(op).formula; }
 bool has_own_number(Op op) { return parsed(op).has_own_number; }

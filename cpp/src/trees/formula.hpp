@@ -1,4 +1,4 @@
-// The formulas and derivatives of the table of primitives, parsed.
+// Formulas as text, parsed: those of the table of primitives, and a user's.
 #pragma once
 
 #include <cstddef>
@@ -30,9 +30,12 @@ struct FormulaNode {
   Kind kind;
   std::size_t count = 0;  // of its arguments; or which variable it is
   double value = 0;
-  std::string name = {};  // of what is called
+  std::string name = {};  // of the variable, or of what is called
 };
 using Formula = std::vector<FormulaNode>;
+
+// Of a user's text. Its variables are known by their names alone.
+Formula parse_formula(std::string_view source);
 
 const Formula& formula_of(Op op);
 

@@ -32,9 +32,13 @@ _SHORTHANDS = {
     "generations": ("generations", int, None),
     "max_time": ("max_time", float, "stop after this many seconds"),
     "max_nodes": ("max_nodes", int, "the size of a formula of slim or law"),
+    "size_penalty": ("size_penalty", float, "above 1, a shorter law wins"),
+    "noise": ("noise", str, "of a law's errors: auto, absolute, relative or log"),
     "loss": ("loss", str, "squared_error, absolute_error, huber, quantile, poisson or gamma"),
     "quantile": ("quantile", float, "the one that the quantile loss estimates"),
 }
+# Other flags that only some methods take, with what such an estimator has.
+_NEEDS = {"guess": "guesses", "sigma": "noise", "front": "pick", "pick": "pick"}
 
 
 def register(commands: Any) -> None:
@@ -53,6 +57,10 @@ def register(commands: Any) -> None:
             metavar="NAME" if kind is str else "N",
             help=summary,
         )
+    add("--guess", action="append", metavar="FORM", help="a law to try, such as 'a*exp(-b*t)'")
+    add("--sigma", metavar="NAME", help="the column of a law's error bars")
+    add("--front", action="store_const", const=True, help="list the formulas that slim or law kept")
+    add("--pick", type=int, metavar="ROW", help="save this row of --front in the winner's place")
     add("--classify", action="store_true", help="the target holds classes, even if it is numbers")
     add("--text", nargs="+", action="extend", metavar="NAME", help="read these columns as text")
     add("--drop-unlabelled", action="store_true", help="leave out rows without a target")
@@ -91,6 +99,11 @@ def _estimator(arguments: Arguments, classify: bool) -> Any:
         elif value is not None and flag != "seed":  # a seed is harmless where nothing is random
             subject = "classes" if classify else model._method
             raise ValueError(f"--{flag.replace('_', '-')} does not apply to {subject}")
+    for flag, has in _NEEDS.items():
+        if getattr(arguments, flag) is not None and not hasattr(model, has):
+            raise ValueError(f"--{flag} does not apply to {model._method}")
+    if arguments.guess:
+        model.set_params(guesses=arguments.guess)
     for assignment in arguments.set:
         name, equals, text = assignment.partition("=")
         if not equals or name not in known:
@@ -107,7 +120,7 @@ def _estimator(arguments: Arguments, classify: bool) -> Any:
 def _read(
     arguments: Arguments, refuse_gaps: bool, first: _core.Model | None
 ) -> tuple[Problem, Table]:
-    given = {"groups": arguments.group, "order": arguments.order_by}
+    given = {"groups": arguments.group, "order": arguments.order_by, "sigma": arguments.sigma}
     splitters = {role: name for role, name in given.items() if name}
     expected = list(filter(None, [arguments.target, *splitters.values()]))
     # Classes keep their spelling. Only the table can tell which column is last beside others.
@@ -193,6 +206,8 @@ def run(arguments: Arguments) -> int:
     check_output(arguments.cv_output, arguments.table, output, checkpoint)
     if arguments.cv_output and arguments.cv is None:
         raise ValueError("--cv-output needs --cv")
+    if arguments.sigma and arguments.cv is not None:
+        raise ValueError("--cv cannot weigh rows, so it does not take --sigma")
     model = _estimator(arguments, arguments.classify)  # so that a wrong flag is refused at once
     method = _core.Method(model._method)
     if arguments.progress and not method.evolves:
@@ -210,7 +225,8 @@ def run(arguments: Arguments) -> int:
     for reading in problem.readings:
         note(f"read {reading}")
     X = X if table.has_header else X.set_axis(range(X.shape[1]), axis=1)
-    by = problem.splitters
+    by = dict(problem.splitters)
+    bars = {"sigma": by.pop("sigma")} if arguments.sigma else {}
     if arguments.cv is not None:
         outputs = cross_validate(model, X, y, by, arguments.cv, arguments.seed or 0)
         if arguments.cv_output:
@@ -228,13 +244,17 @@ def run(arguments: Arguments) -> int:
     start = time.perf_counter()
     saving = {"checkpoint": checkpoint, "checkpoint_every": arguments.checkpoint_every}
     with _counting_columns_from_one():
-        stopped_by = _fit(model, X, y, init_model=first, **saving, **by)
-    # New rows are read as these were.
-    model._adopt(with_gap_codes(with_styles(model._model, problem.styles), table.options.na))
+        stopped_by = _fit(model, X, y, init_model=first, **saving, **by, **bars)
     if method.evolves:
         error, count = model.history_["train_error"][-1], model.n_generations_
         measure = error_name(model._model)
         print(f"{model._method}: training {measure} {error:.6g} after {count} generations")
+    if arguments.front or arguments.guess:
+        print(model.front_table().dropna(axis=1, how="all").to_string(na_rep=""))
+    if arguments.pick is not None:
+        model = model.pick(row=arguments.pick)
+    # New rows are read as these were.
+    model._adopt(with_gap_codes(with_styles(model._model, problem.styles), table.options.na))
     if method.finds_laws:
         print(verdict_on(model._model))
     resumes = bool(stopped_by and checkpoint) and model._checkpointed

@@ -1,45 +1,109 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Self
 
+import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from .. import _core
-from .._inspect import note_of
+from .._inspect import constants_of, note_of
 from .._support import Floats, warn_of_undefined
+from .evolving import Callback
 from .front import FrontMixin
+from .inputs import vector_of
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class LawRegressor(RegressorMixin, FrontMixin):
-    """Searches for the exact formula behind the data, and stops when it has one.
+    """Searches for the formula behind the data, and stops when it has an exact one.
 
-    It is not geometric semantic GP. A generation is up to 2,080 moves, so one seed gives one model.
+    It is not geometric semantic GP. A generation is a fixed count of moves, so one seed gives one
+    model.
 
     Parameters
     ----------
+    generations
+        The most that are run. With None, the search goes on until `max_time`, or an exact law.
     max_nodes
         A hard limit on the nodes of `to_sympy()`.
     functions
-        Any of "exp", "sin", "cos", "log", "tanh" and "asin". Sums, products and powers are always
-        allowed. Nothing is guarded: outside its domain a law gives NaN, with a warning.
+        Any of "exp", "sin", "cos", "log", "tanh", "asin", "atan" and "abs". Sums, products and
+        powers are always allowed. Nothing is guarded: outside its domain a law gives NaN, with a
+        warning.
+    noise
+        How the errors depend on the target: "absolute", "relative" (in proportion to it), "log"
+        (a factor), or "auto", where the data decides. "given" is what `fit(..., sigma=)` sets.
+    size_penalty
+        Multiplies the price of each part of a formula. Above 1, shorter formulas win.
+    guesses
+        Forms to try, such as "a*exp(-b*t) + c". A name that is no column's is a constant, which
+        needs no starting value. Put a column's name in backticks if it has spaces or signs.
 
     Attributes
     ----------
     exact_ : bool
-        Whether the formula is exact to the precision of the data. If not, it is only a fit.
+        Whether rounding explains the error on every row. If not, the formula is only a fit.
+    noise_ : str or None
+        The kind of noise under which the formula was fitted.
     """
 
     _method = "law"
 
     generations: int | None = 16
     max_nodes: int = 60
-    functions: Sequence[str] = ("exp", "sin", "cos", "log", "tanh", "asin")
+    functions: Sequence[str] = ("exp", "sin", "cos", "log", "tanh", "asin", "atan", "abs")
+    noise: str = "auto"
+    size_penalty: float = 1.0
+    guesses: Sequence[str] = ()
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        eval_set: tuple[ArrayLike, ArrayLike] | None = None,
+        callback: Callback | None = None,
+        *,
+        sigma: ArrayLike | None = None,
+        **arguments: Any,
+    ) -> Self:
+        """Search for a law. The other arguments are those of every evolving estimator.
+
+        Parameters
+        ----------
+        sigma
+            Each row's error bar, or one for all, in the target's units. A row then weighs
+            1 / sigma², and a formula gains nothing by fitting within the bars.
+        """
+        if sigma is None:
+            return super().fit(X, y, sample_weight, eval_set, callback, **arguments)
+        if sample_weight is not None or self.noise not in ("auto", "given"):
+            raise ValueError("sigma gives each row's noise: leave out sample_weight and noise")
+        rows = len(vector_of(y, "y"))
+        bars = vector_of(np.full(rows, sigma) if np.ndim(sigma) == 0 else sigma, "sigma")
+        if len(bars) != rows or not np.all((bars > 1e-70) & (bars < 1e70)):
+            raise ValueError(f"sigma must be one positive number, or one for each of {rows} rows")
+        noise, self.noise = self.noise, "given"
+        try:
+            return super().fit(X, y, bars**-2, eval_set, callback, **arguments)
+        finally:
+            self.noise = noise
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return a prediction for each row."""
         return warn_of_undefined(super().predict(X))
 
+    @property
+    def constants_(self) -> pd.DataFrame:
+        """The `value` and `standard_error` of each fitted constant. Simple numbers are not fitted.
+
+        The errors assume that the form is right. A guess's constants keep their names.
+        """
+        return constants_of(self._fitted_model())
+
     def _adopt(self, model: _core.Model) -> None:
         super()._adopt(model)
         self.exact_: bool = note_of(model, "exact", False)
+        self.noise_: str | None = note_of(model, "noise")

@@ -16,6 +16,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "product": np.multiply,
     "equality": np.equal,
     "asin": np.arcsin,
+    "atan": np.arctan,
     "min": np.minimum,
     "max": np.maximum,
     "true": lambda: True,

@@ -127,7 +127,7 @@ PYTHON = Language(
 )
 NUMPY = Language(
     {"min": "np.minimum({0}, {1})", "max": "np.maximum({0}, {1})", "/": "np.divide({0}, {1})"}
-    | {"pow": "np.power({0}, {1})", "asin": "np.arcsin({0})"},
+    | {"pow": "np.power({0}, {1})", "asin": "np.arcsin({0})", "atan": "np.arctan({0})"},
     "np.{name}({arguments})",
 )
 SPREADSHEET = Language(

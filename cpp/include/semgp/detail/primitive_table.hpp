@@ -56,14 +56,15 @@ SEMGP_PRIMITIVE(26, power, 2, "pow(a, b)", "b * power(a, b - 1), y * log(a)")
 SEMGP_PRIMITIVE(27, logarithm, 1, "log(a)", "power(a, -1)")
 SEMGP_PRIMITIVE(28, arcsine, 1, "asin(a)", "power(1 - a * a, -0.5)")
 SEMGP_PRIMITIVE(29, exponential, 1, "exp(a)", "y")
-// For a model's lowered graph, in which NaN is a gap. Those from `fill` on are never saved.
 SEMGP_PRIMITIVE(30, min, 2, "min(a, b)", "(1 + sign(b - a)) * 0.5, (1 + sign(a - b)) * 0.5")
 SEMGP_PRIMITIVE(31, max, 2, "max(a, b)", "(1 + sign(a - b)) * 0.5, (1 + sign(b - a)) * 0.5")
-SEMGP_PRIMITIVE(32, fill, 2, "where(isnan(a), b, a)", "1 - isnan(a), isnan(a)")
-SEMGP_PRIMITIVE(33, is_gap, 1, "where(isnan(a), 1, 0)", "0")
-SEMGP_PRIMITIVE(34, equals, 2, "where(a == b, 1, 0)", "0, 0")
-SEMGP_PRIMITIVE(35, at_least, 2, "where(max(a, b) == a, 1, 0)", "0, 0")
-SEMGP_PRIMITIVE(36, where, 3, "where(a == 0, c, b)", "0, where(a, 1, 0), a == 0")
+SEMGP_PRIMITIVE(32, arctangent, 1, "atan(a)", "inverse(1 + a * a)")
+// For a model's lowered graph, in which NaN is a gap. These are never saved.
+SEMGP_PRIMITIVE(33, fill, 2, "where(isnan(a), b, a)", "1 - isnan(a), isnan(a)")
+SEMGP_PRIMITIVE(34, is_gap, 1, "where(isnan(a), 1, 0)", "0")
+SEMGP_PRIMITIVE(35, equals, 2, "where(a == b, 1, 0)", "0, 0")
+SEMGP_PRIMITIVE(36, at_least, 2, "where(max(a, b) == a, 1, 0)", "0, 0")
+SEMGP_PRIMITIVE(37, where, 3, "where(a == 0, c, b)", "0, where(a, 1, 0), a == 0")
 // clang-format on
 
 #undef SEMGP_SPECIAL

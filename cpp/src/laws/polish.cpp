@@ -1,0 +1,177 @@
+#include "laws/polish.hpp"
+
+#include <algorithm>
+#include <iomanip>
+
+#include "laws/spelling.hpp"
+#include "laws/tidy.hpp"
+#include "support/text.hpp"
+
+namespace semgp::detail::laws {
+namespace {
+
+constexpr Effort kRefit{20, HUGE_VAL, 1e-4};
+
+// Makes the cut of this number in the law that the fitter last differentiated, if there are so many.
+// Each term, power and factor can go, a real exponent can be rounded, a function of something tiny
+// can give way to its argument, and a phase can turn a sine into a cosine.
+bool make_cut(Fitter& fitter, std::size_t number) {
+  std::size_t cuts = 0;
+  const auto is_next = [&] { return cuts++ == number; };
+  const auto shorter = [](Exponent e) { return e.on_grid() ? 0 : std::round(2 * e.value) / 2; };
+  for (const Fitter::Place& at : fitter.places) {
+    if (is_next()) at.term->coefficient = 0;
+    for (Power& power : at.term->powers) {
+      if (is_next()) fitter.move_exponent(at, power, shorter(power.exponent));
+    }
+    for (Factor& factor : at.term->factors) {
+      if (is_next()) factor.power = {shorter(factor.power)};
+      if (factor.shape != Shape::identity && is_next()) factor.shape = Shape::identity;
+      if (bit_of(factor.shape) & kWaves && factor.sum[0].is_constant() && is_next()) {
+        factor.shape = factor.shape == Shape::sin ? Shape::cos : Shape::sin;
+        factor.sum[0].coefficient = 0;
+      }
+    }
+  }
+  return number < cuts;
+}
+
+bool is_power_of_one_input(const Term& term, double exponent) {
+  return term.factors.empty() && term.powers.size() == 1 && term.powers[0].exponent.value == exponent;
+}
+
+// exp(b x + a x^2) is exp(-a h^2) exp(a (x + h)^2), with h = b / 2a.
+void show_peak(Term& term, Sum& exponent) {
+  if (exponent.size() != 2 || !is_power_of_one_input(exponent[0], 1) || !is_power_of_one_input(exponent[1], 2)) return;
+  const std::uint32_t input = exponent[0].powers[0].input;
+  const double a = exponent[1].coefficient, h = exponent[0].coefficient / (2 * a);
+  if (a > 0 || exponent[1].powers[0].input != input) return;
+  term.coefficient *= std::exp(-a * h * h);
+  exponent = {power_of({Term{h}, input_term(input)}, 2)};
+  exponent[0].coefficient = a;
+}
+
+// (1 + k x)^p is |k|^p (x + 1 / k)^p, which shows the place. A shifted input gives way to its own.
+void show_places(Sum& law, const Table& table) {
+  for_each_term(law, [&](Term& term, const Sum&) {
+    for (Factor& factor : term.factors) {
+      Sum& sum = factor.sum;
+      if (factor.shape == Shape::exp) show_peak(term, sum);
+      if (!row_of(factor.shape).scales || sum.size() != 2 || !sum[0].is_constant() || !is_power_of_one_input(sum[1], 1))
+        continue;
+      const std::uint32_t input = sum[1].powers[0].input;
+      const double rate = sum[1].coefficient, origin = table.sources[input].origin;
+      if (std::abs(rate) > 1 && origin == 0) continue;
+      const double out = factor.power.is_whole() || factor.shape == Shape::abs ? rate : std::abs(rate);
+      term.coefficient *= std::pow(row_of(factor.shape).value(out), factor.power.value);
+      sum = {input_term(table.original_of(input), rate / out), Term{(sum[0].coefficient - rate * origin) / out}};
+    }
+  });
+}
+
+Term* term_at(Sum& law, std::size_t place) {
+  Term* found = nullptr;
+  for_each_term(law, [&](Term& term, Sum&) { found = place-- == 0 ? &term : found; });
+  return found;
+}
+
+// Of each of the fitter's parameters, which point into the verdict.
+Eigen::VectorXd standard_errors(Fitter& fitter, Verdict& verdict) {
+  fitter.loss(verdict.law);
+  fitter.differentiate(verdict.law, Fitter::Jacobian::plain);
+  return std::sqrt(verdict.variance) * standard_errors_of(fitter.jacobian());
+}
+
+// The numbers that a coefficient may be, given its relative standard error, simplest first.
+std::vector<double> candidates_for(double size, double error, int most_intricate, bool decimals) {
+  constexpr int kMostDecimals = 8;
+  std::vector<double> found;
+  for (const SimpleNumber& number : simple_numbers_near(size, kSimpleWithinErrors * error)) {
+    const double doubt = number.pi_power || number.rooted ? kIrrationalDoubt : 1;
+    if (number.intricacy() <= most_intricate && error * number.intricacy() * doubt < kSimpleByChance)
+      found.push_back(number.value());
+  }
+  for (int digits = 1; decimals && digits <= kMostDecimals; ++digits) {
+    double rounded = 0;
+    read_number(text(std::setprecision(digits), size), rounded);
+    const double intricacy = std::pow(10.0, digits);
+    if (std::abs(rounded / size - 1) <= kSimpleWithinErrors * error && error * intricacy < kSimpleByChance)
+      found.push_back(rounded);
+  }
+  return found;
+}
+
+}  // namespace
+
+Verdict pruned(Judge& judge, Verdict verdict) {
+  constexpr double kLeastNatsSaved = 0.5;
+  for (std::size_t number = 0;; ++number) {
+    Verdict cut = verdict;
+    Fitter& fitter = judge.fitter_for(verdict);
+    fitter.loss(cut.law);
+    fitter.differentiate(cut.law);
+    if (!make_cut(fitter, number)) return verdict;
+    if (!tidy(cut.law, judge.evidence.grammar)) continue;
+    fitter.fit_outer(cut.law);
+    const std::optional<Verdict> shorter = judge.refitted(cut, {kRefit.iterations, verdict.loss, kRefit.least_gain});
+    if (!shorter || shorter->score > verdict.score - kLeastNatsSaved) continue;
+    verdict = *shorter;
+    number = SIZE_MAX;
+  }
+}
+
+Verdict with_simple_numbers(Judge& judge, Verdict verdict) {
+  constexpr double kLeastError = 1e-9;  // a fit that is exact to the bit stops at about this
+  // The most intricate number for a fit, for a law that is exact, and for one that is to the bit.
+  constexpr int kPlain = 4, kIntricate = 24, kVeryIntricate = 2000;
+  const auto adopt = [&](const Verdict& changed, double most_loss) {
+    const std::optional<Verdict> simpler = judge.refitted(changed, kRefit);
+    if (!simpler || simpler->exact < verdict.exact || simpler->to_the_bit < verdict.to_the_bit ||
+        (!verdict.to_the_bit && simpler->loss > most_loss))
+      return false;
+    verdict.law = simpler->law;
+    verdict.error = simpler->error;
+    return true;
+  };
+  const double most_loss = verdict.loss + kSimpleWithinErrors * kSimpleWithinErrors * verdict.variance;
+  Verdict placed = verdict;
+  show_places(placed.law, judge.evidence.table);
+  adopt(placed, most_loss);
+  if (verdict.rough) return verdict;
+
+  // Ones go first, since they make a formula shorter, and decimals last.
+  const int most = verdict.to_the_bit ? kVeryIntricate : verdict.exact ? kIntricate : kPlain;
+  for (const int intricacy : {1, kPlain, most, 0}) {
+    for (std::size_t place = 0; term_at(verdict.law, place); ++place) {
+      Fitter& fitter = judge.fitter_for(verdict);
+      const Eigen::VectorXd errors = standard_errors(fitter, verdict);
+      const double& value = term_at(verdict.law, place)->coefficient;
+      const auto own = std::find_if(fitter.parameters.begin(), fitter.parameters.end(),
+                                    [&](const Fitter::Parameter& p) { return p.value == &value; });
+      if (own == fitter.parameters.end()) continue;
+      const double error = std::max(kLeastError, errors[own - fitter.parameters.begin()] / std::abs(value));
+      if (!(error < kSimpleByChance)) continue;
+      for (const double size : candidates_for(std::abs(value), error, intricacy, intricacy == 0 && verdict.exact)) {
+        Verdict changed = verdict;
+        Term& term = *term_at(changed.law, place);
+        term.coefficient = std::copysign(size, term.coefficient);
+        term.pinned = true;
+        if (adopt(changed, most_loss)) break;
+      }
+    }
+  }
+  return verdict;
+}
+
+std::vector<Constant> constants_of(Judge& judge, Verdict verdict) {
+  Fitter& fitter = judge.fitter_for(verdict);
+  const Eigen::VectorXd errors = standard_errors(fitter, verdict);
+  std::vector<Constant> constants;
+  for (const double error : errors) {
+    const std::size_t k = constants.size();
+    constants.push_back({text("c", k + 1), *fitter.parameters[k].value, error});
+  }
+  return constants;
+}
+
+}  // namespace semgp::detail::laws
