@@ -53,13 +53,15 @@ py::dict dictionary_of(Result result, const Watchers& watchers) {
   for (auto& [name, series] : result.history) history[name.c_str()] = array_of(std::move(series));
   const auto listed = [](const std::vector<FrontPoint>& points) {
     py::list pairs;
-    for (const FrontPoint& point : points) pairs.append(py::make_tuple(point.model, point.train_error));
+    for (const FrontPoint& point : points)
+      pairs.append(py::make_tuple(point.model, point.train_error));
     return pairs;
   };
   return py::dict("model"_a = result.model, "semantics"_a = array_of(std::move(result.semantics)),
                   "history"_a = history, "mdd"_a = array_of(std::move(result.mdd)),
                   "mutation_changes"_a = array_of(std::move(result.mutation_changes)),
-                  "evolved_rows"_a = result.evolved_rows, "front"_a = listed(result.front), "alternatives"_a = listed(result.alternatives),
+                  "evolved_rows"_a = result.evolved_rows, "front"_a = listed(result.front),
+                  "alternatives"_a = listed(result.alternatives),
                   "state"_a = py::bytes(result.state), "checkpointed"_a = result.checkpointed,
                   "raised"_a = watchers.raised, "warnings"_a = watchers.warnings);
 }
@@ -101,7 +103,8 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
                  std::optional<std::uint64_t> seed, std::size_t threads,
                  std::optional<double> max_time, const py::object& callback, std::string checkpoint,
                  double checkpoint_every, bool keep_state, const py::bytes& resume,
-                 const std::optional<py::tuple>& mpi, std::optional<Model> init_model) {
+                 const std::optional<py::tuple>& mpi, std::optional<Model> init_model,
+                 bool history_in_rmse) {
   const AnySettings settings = settings_from(method, values);
   Data data{view_of(inputs), view_of(target)};
   if (weights) data.weights = view_of(*weights);
@@ -128,7 +131,8 @@ py::dict run_fit(const std::string& method, const py::dict& values, const Matrix
   if (mpi) control.ranks = ranks_of(*mpi);
   Watchers watchers;
   watchers.attach(control, callback);
-  Result result = unlocked([&] { return detail::fit_any(settings, data, control); });
+  const auto error = history_in_rmse ? detail::HistoryError::rmse : detail::HistoryError::minimised;
+  Result result = unlocked([&] { return detail::fit_any(settings, data, control, error); });
   return dictionary_of(std::move(result), watchers);
 }
 
@@ -162,7 +166,8 @@ void bind_fit(py::module_& module) {
              "groups"_a = py::none(), "order"_a = py::none(), "seed"_a = py::none(),
              "threads"_a = 0, "max_time"_a = py::none(), "callback"_a = py::none(),
              "checkpoint"_a = py::bytes(), "checkpoint_every"_a = 60.0, "keep_state"_a = false,
-             "resume"_a = py::bytes(), "mpi"_a = py::none(), "init_model"_a = py::none());
+             "resume"_a = py::bytes(), "mpi"_a = py::none(), "init_model"_a = py::none(),
+             "history_in_rmse"_a = false);
 }
 
 }  // namespace semgp::python

@@ -7,6 +7,8 @@
 namespace semgp::python {
 namespace {
 
+using namespace py::literals;
+
 // Python may keep this past the call, so it is disarmed afterwards. What it hands out is a copy, or
 // keeps its own memory alive.
 struct BreedingHandle {
@@ -75,6 +77,22 @@ void set_hooks(AnySettings& settings, const py::dict& values) {
   if (const auto hook = hook_in(values, "custom_operator", false); hook && gsgp) {
     gsgp->custom_operator_name = hook->name;
     gsgp->custom_operator = [hook](Breeding& b) { return hook->breed<Recipe>(b); };
+  }
+  auto* slim = detail::part_of<SlimSettings>(settings);
+  if (const auto hook = hook_in(values, "custom_operator", false); hook && slim) {
+    slim->custom_operator_name = hook->name;
+    slim->custom_operator = [hook](Breeding& b) { return hook->breed<std::vector<Recipe>>(b); };
+  }
+  if (const auto hook = hook_in(values, "survival", false)) {
+    hooks.survival_name = hook->name;
+    hooks.survival = [hook](const Candidates& all, std::size_t count) {
+      const Locked locked;
+      const py::dict seen("generation"_a = all.generation, "population_size"_a = all.errors.size(),
+                          "errors"_a = copy_of(all.errors), "sizes"_a = copy_of(all.sizes),
+                          "population"_a = array_of(all.semantics),
+                          "target"_a = copy_of(all.target), "weights"_a = weights_of(all.weights));
+      return hook->call(seen, count, all.seed).cast<std::vector<std::size_t>>();
+    };
   }
   if (const auto hook = hook_in(values, "selection", true)) {
     hooks.selection_name = hook->name;
@@ -153,6 +171,7 @@ void bind_hooks(py::module_& module) {
           },
           py::arg("depth") = py::none())
       .def("parent", [](Handle h, std::size_t i) { return h->parent(i); })
+      .def("blocks", [](Handle h, std::size_t i) { return h->blocks(i); })
       .def("input", [](Handle h, std::size_t column) { return h->input(column); })
       .def("evaluate",
            [](Handle h, const Recipe& recipe) { return array_of(h->evaluate(recipe)); });

@@ -93,6 +93,8 @@ class Breeding:
         """Return an individual's output on the training rows."""
     def error(self, individual: int, /) -> float:
         """Return an individual's training error."""
+    def blocks(self, individual: int, /) -> list[Recipe]:
+        """In SLIM's operator, return an individual's initial tree and then its blocks."""
     def select(self) -> int:
         """Return a parent, by the fit's selection."""
     def uniform(self) -> float:
@@ -186,4 +188,5 @@ def fit(
     resume: bytes = ...,
     mpi: tuple[Any, ...] | None = ...,
     init_model: Model | None = ...,
+    history_in_rmse: bool = ...,
 ) -> dict[str, Any]: ...

@@ -137,3 +137,123 @@ def test_ctrl_c_in_a_hook_keeps_the_best_model_so_far(calls, data):
         model.fit(*data, eval_set=data)
     assert np.array_equal(model.predict(data[0]), model.semantics_)
     assert len(model.history_["eval_error"]) == len(model.history_["train_error"])
+
+
+def best_of_both(population, count, rng):
+    assert len(population) == 2 * count == len(population.sizes)
+    errors = np.sqrt(np.mean((population.semantics - population.target) ** 2, axis=1))
+    assert population.errors == pytest.approx(errors, rel=1e-4)
+    return rng.permutation(np.argsort(population.errors)[:count])
+
+
+@every_breeder
+def test_the_survivors_are_the_next_parents(name, data):
+    kept = []
+
+    def survival(population, count, rng):
+        if kept:
+            np.testing.assert_array_equal(population.semantics[:count], kept[-1][0])
+            np.testing.assert_array_equal(population.sizes[:count], kept[-1][1])
+        chosen = best_of_both(population, count, rng)
+        kept.append((population.semantics[chosen], population.sizes[chosen]))
+        return chosen
+
+    plain = {"dispersion": 0} if name == "gsgp" else {}
+    model = small(name, survival=survival, elites=0, **plain).fit(*data)
+    assert len(kept) == model.generations and (np.diff(model.history_["train_error"]) < 1e-12).all()
+    assert model.history_["train_error"][-1] == pytest.approx(rmse(model.predict(data[0]), data[1]))
+
+
+@every_breeder
+@pytest.mark.parametrize("scaling", [False, True])
+def test_a_survival_that_keeps_the_offspring_changes_nothing(name, scaling, data):
+    def offspring(population, count, rng):
+        return count + np.arange(count)
+
+    fits = [small(name, survival=s, linear_scaling=scaling).fit(*data) for s in (offspring, None)]
+    assert fits[0].predict(data[0]).tolist() == fits[1].predict(data[0]).tolist()
+
+
+def test_survivors_must_exist_and_a_run_with_them_resumes(data):
+    with pytest.raises(ValueError, match=r"survival gave individual \d+ of a population of"):
+        small("gsgp", survival=lambda _, count, rng: np.full(count, 2 * count)).fit(*data)
+    model = small("gsgp", survival=best_of_both, precision="single", dispersion=0, generations=9)
+    whole = bytes_of(model.fit(*data))
+    model.set_params(generations=4, warm_start=True).fit(*data)
+    assert bytes_of(model.set_params(generations=9).fit(*data)) == whole
+
+
+def shuffled_blocks(breeding):
+    tree, *blocks = breeding.blocks(breeding.select())
+    new = breeding.uniform() * breeding.random_tree(1)
+    assert len(breeding.evaluate(tree)) == len(breeding.target)
+    return [tree, new, *blocks[::-1], *breeding.blocks(breeding.select())[-1:][: len(blocks) > 2]]
+
+
+@pytest.mark.parametrize("variant", ["+sig2", "*abs"])
+@pytest.mark.parametrize("scaling", [False, True])
+def test_slims_operator_gives_true_models_that_keep_the_limit_and_resume(variant, scaling, data):
+    model = small("slim-published", variant=variant, custom_operator=shuffled_blocks)
+    model.set_params(max_nodes=60, linear_scaling=scaling, generations=30).fit(*data)
+    for point in model.front_:
+        picked = model.pick(point.nodes)
+        assert picked.formula_size_ <= 60
+        assert point.train_error == pytest.approx(rmse(picked.predict(data[0]), data[1]))
+    whole = bytes_of(model)
+    model.set_params(generations=11, warm_start=True).fit(*data)
+    assert bytes_of(model.set_params(generations=30).fit(*data)) == whole
+
+
+def test_an_individuals_blocks_add_up_to_it(data):
+    def checked(breeding):
+        blocks = breeding.blocks(parent := breeding.select())
+        counts.append(len(blocks))
+        assert sum(map(breeding.evaluate, blocks)) == pytest.approx(breeding.semantics(parent))
+        return blocks
+
+    counts = []
+    small("slim-published", custom_operator=checked, inflate_rate=1).fit(*data)
+    assert max(counts) > 2
+
+
+@pytest.mark.parametrize(
+    ("operator", "message"),
+    [
+        (lambda breeding: [], "no blocks"),
+        (lambda breeding: breeding.random_tree(), "a list of blocks"),
+        (lambda breeding: [breeding.parent(0)], r"use blocks\(i\)"),
+    ],
+)
+def test_what_is_no_list_of_blocks_is_refused(operator, message, data):
+    with pytest.raises((ValueError, TypeError), match=message):
+        small("slim-published", custom_operator=operator).fit(*data)
+
+
+def test_one_class_can_be_two_hooks_and_is_told_of_each_fit(data):
+    started = []
+
+    class Both:
+        def on_fit_start(self, X, y):
+            started.append((self, X))
+
+        def __call__(self, population, count, rng):
+            return tournament(population, count, rng)
+
+    small("gsgp", selection=Both, survival=Both).fit(*data).fit(*data)
+    assert len({id(hook) for hook, _ in started}) == len(started) == 2 and started[0][1] is data[0]
+
+
+def test_a_closure_with_another_value_cannot_resume_but_a_random_fitness_can(scratch, data):
+    def model(power, jitter=0, generations=6):
+        def fitness(semantics, target):
+            errors = np.mean(np.abs(semantics - target) ** power, axis=1)
+            return errors + jitter * random.uniform(size=len(errors))
+
+        return small("gsgp", fitness=fitness, generations=generations)
+
+    random = np.random.default_rng(0)
+    model(2, generations=3).fit(*data, checkpoint="run")
+    with pytest.raises(ValueError, match="fitness gives other errors"):
+        model(1).fit(*data, checkpoint="run")
+    assert bytes_of(model(2).fit(*data, checkpoint="run")) == bytes_of(model(2).fit(*data))
+    assert model(2, 1, generations=8).fit(*data, checkpoint="run").n_generations_ == 8

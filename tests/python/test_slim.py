@@ -6,7 +6,7 @@ from sklearn.base import clone
 
 import semgp
 from semgp import srbench
-from support import make_data, rmse, small
+from support import bytes_of, make_data, rmse, small
 
 PUBLISHED = ["+sig2", "+sig1", "+abs", "*sig2", "*sig1", "*abs"]
 
@@ -64,3 +64,34 @@ def test_the_srbench_adapter(data):
     formula = sympy.sympify(srbench.model(fitted, X))
     assert float(formula.subs(dict(X.iloc[0]))) == pytest.approx(fitted.predict(data[0])[0])
     assert srbench.complexity(fitted) == nodes(fitted.to_sympy())
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {},
+        {"variant": "*sig1"},
+        {"variant": "*abs", "mutation_step": 1, "step_mode": "fixed"},
+        {"mutation_step": 1e20, "tournament_size": 1},
+        {"max_nodes": 2000, "linear_scaling": True},
+        {"population_size": 300, "tournament_size": 8, "rows": 600},  # not all are stored
+    ],
+    ids=str,
+)
+def test_changing_a_parents_values_equals_joining_its_blocks_anew(params):
+    def recorded(progress):
+        if progress.generation == 60:
+            populations.append(progress.population.copy())
+
+    def offspring(population, count, rng):  # any such hook has the blocks joined anew
+        return count + np.arange(count)
+
+    params, populations = {"variant": "+sig2", "max_nodes": None} | params, []
+    data = make_data(params.pop("rows", 60))
+    model = small("slim-published", generations=60, inflate_rate=0.7).set_params(**params)
+    quick = clone(model).fit(*data, callback=recorded)
+    clone(model).set_params(survival=offspring).fit(*data, callback=recorded)
+    scale = np.abs(populations[1]).max(axis=1, keepdims=True)
+    np.testing.assert_allclose(populations[0] / scale, populations[1] / scale, atol=1e-9)
+    model.set_params(generations=45, warm_start=True).fit(*data)
+    assert bytes_of(model.set_params(generations=60).fit(*data)) == bytes_of(quick)

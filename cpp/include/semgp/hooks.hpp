@@ -2,6 +2,7 @@
 // `fit`, for a whole generation at a time.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -16,6 +17,15 @@ namespace semgp {
 using Fitness = std::function<std::vector<double>(const SharedMatrix& semantics, VectorView target,
                                                   VectorView weights)>;
 
+/// What a survival hook chooses from: the parents, and then their offspring.
+struct Candidates {
+  std::size_t generation;
+  std::vector<double> errors, sizes;  ///< a size is the nodes as a tree
+  SharedMatrix semantics;             ///< a row for each
+  VectorView target, weights;
+  std::uint64_t seed;  ///< for the hook's own draws, so that a fit's seed gives one model
+};
+
 struct Hooks {
   /// Decides selection, the elites, the history and the winner.
   Fitness fitness = nullptr;
@@ -26,6 +36,9 @@ struct Hooks {
   std::function<std::vector<Recipe>(Breeding&, std::size_t count)> init = nullptr;
   /// A saved run resumes only under the same names.
   std::string fitness_name = {}, selection_name = {}, init_name = {};
+  /// Gives the `count` candidates that become the next population. One may come several times.
+  std::function<std::vector<std::size_t>(const Candidates&, std::size_t count)> survival = nullptr;
+  std::string survival_name = {};
 };
 
 }  // namespace semgp

@@ -30,7 +30,8 @@ struct LawSettings {
   SEMGP_SETTING(std::size_t, max_nodes, 60, 1, 1e5);
   SEMGP_SETTING(Functions, functions,
                 Functions({LawFunction::exp, LawFunction::sin, LawFunction::cos, LawFunction::log,
-                           LawFunction::tanh, LawFunction::asin, LawFunction::atan, LawFunction::abs}));
+                           LawFunction::tanh, LawFunction::asin, LawFunction::atan,
+                           LawFunction::abs}));
   SEMGP_SETTING(Missing, missing, Missing::fill);
   SEMGP_SETTING(Noise, noise, Noise::automatic);
   SEMGP_SETTING(double, size_penalty, 1, 0, 1e6);  ///< times the price of a formula's parts
@@ -49,7 +50,10 @@ inline AnySettings widened(const Settings& settings) {
 SEMGP_API AnySettings any_defaults(const std::string& method);
 SEMGP_API void set_any(AnySettings& settings, std::string_view name, std::string_view value);
 SEMGP_API void validate_any(const AnySettings& settings);
-SEMGP_API Result fit_any(const AnySettings& settings, const Data& data, const Control& control);
+// A study compares methods by one error, and shows no fitness its test rows.
+enum class HistoryError { minimised, rmse };
+SEMGP_API Result fit_any(const AnySettings& settings, const Data& data, const Control& control,
+                         HistoryError history_error = HistoryError::minimised);
 
 // The overloads are templates so that `fit({}, data)` still means Settings.
 template <class S>

@@ -91,6 +91,8 @@ class SEMGP_API Breeding {
   virtual Recipe random_tree_of_depth(std::size_t /*most*/) { lacking(); }
   /// A regression formula that was fitted to the same columns, as part of a recipe.
   virtual Recipe recipe_of(const Model&) { lacking(); }
+  /// In SLIM's operator: an individual's initial tree, and then the blocks that it has gained.
+  virtual std::vector<Recipe> blocks(std::size_t /*individual*/) { lacking(); }
 
  private:
   [[noreturn]] static void lacking() { throw Error("this Breeding is not the engine's"); }
@@ -98,5 +100,7 @@ class SEMGP_API Breeding {
 
 /// Makes one offspring. It is called on the thread that called `fit`, one call at a time.
 using Operator = std::function<Recipe(Breeding&)>;
+/// The same for published SLIM, which adds or multiplies the blocks as its variant says.
+using BlockOperator = std::function<std::vector<Recipe>(Breeding&)>;
 
 }  // namespace semgp

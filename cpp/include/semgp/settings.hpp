@@ -139,6 +139,10 @@ struct SlimSettings : BreedingSettings {
   SEMGP_SETTING(double, inflate_rate, 0.2, 0, 1);  ///< this and the rest: the published variants
   SEMGP_SETTING(double, mutation_step, 1, 0, 1e150);
   SEMGP_SETTING(StepMode, step_mode, StepMode::relative_random);
+  SEMGP_SETTING(bool, linear_scaling, false);
+  SEMGP_SETTING(double, custom_rate, 0.5, 0, 1);  ///< the share of the offspring that this makes:
+  BlockOperator custom_operator = nullptr;
+  std::string custom_operator_name = {};
 };
 
 /// Gradient boosting in geometric semantic form.

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "evolution/linear_scaling.hpp"
+#include "evolution/survival.hpp"
 #include "models/graph_file.hpp"
 #include "support/arrays.hpp"
 #include "support/text.hpp"
@@ -94,7 +96,7 @@ void Breeder::start() {
     Nursery nursery = nursery_for(0, 0, nullptr, Purpose::generation);
     plan_.initialiser(nursery, {draw, [this](Program& recipe) { adopt(recipe); }});
   }
-  give_birth();
+  give_birth(0);
 }
 
 void Breeder::advance(std::size_t generation) {
@@ -109,7 +111,7 @@ void Breeder::advance(std::size_t generation) {
     if (variation.kind == Variation::mutation && generation <= plan_.record_changes)
       diagnostics_.record_changes(population_, slots_made_by(v));
   }
-  give_birth();
+  give_birth(generation);
 }
 
 Slots Breeder::slots_made_by(std::size_t variation) const {
@@ -196,16 +198,23 @@ void Breeder::score() {
   population_.set_errors(std::move(errors));
 }
 
-void Breeder::give_birth() {
+void Breeder::give_birth(std::size_t generation) {
+  std::optional<Survival> survival;
+  if (plan_.survival && generation > 0) survival.emplace(population_);
   before_birth();
   population_.advance();
   score();
+  if (survival) {
+    Nursery nursery = nursery_for(generation, 1, nullptr, Purpose::generation);
+    after_survival(survival->apply(plan_.survival, nursery));
+    if (plan_.linear_scaling) score();
+  }
   after_birth();
   diagnostics_.record_mdd(population_);
   const std::size_t i = best();
   if (!std::isfinite(population_.errors()[i])) return;
   if (!population_.vector(i)) population_.realise({static_cast<std::uint32_t>(i)});
-  winner_.lineage = population_.genealogy().lineage(i);
+  winner_.lineage = lineage_of(i);
   winner_.error = population_.errors()[i];
   population_.evaluator().widen(population_.vector(i), winner_.vector.data());
   if (!plan_.linear_scaling) return;
@@ -218,7 +227,8 @@ void Breeder::give_birth() {
 }
 
 void Breeder::report(History& history) {
-  history["train_error"].push_back(winner_.error);
+  history["train_error"].push_back(
+      problem_.reports_rmse ? problem_.train_error(winner_.vector.data()) : winner_.error);
   if (problem_.has_eval_rows() && plan_.with_eval_rows) {
     // In two steps, so that the series stay of one length if a hook stops the fit.
     double& error = history["eval_error"].emplace_back(std::numeric_limits<double>::quiet_NaN());
@@ -242,7 +252,7 @@ void Breeder::save(Writer& writer) {
   population_.realise_all();
   std::vector<LineagePtr> roots;
   for (std::size_t i = 0; i < size + pool_.size(); ++i)
-    roots.push_back(i < size ? genealogy.lineage(i) : genealogy.pooled(i));
+    roots.push_back(i < size ? lineage_of(i) : genealogy.pooled(i));
   roots.push_back(winner_.lineage);
   std::vector<std::size_t> places;
   write_graph(writer, flatten(roots, &places));
@@ -273,7 +283,26 @@ void Breeder::load(Reader& reader) {
   winner_.error = reader.finite();
   reader.numbers(winner_.vector.data(), length);
   diagnostics_.load(reader);
+  // A fitness that compares individuals would give others for the survivors alone.
+  if (problem_.fitness && !plan_.survival) check_saved_errors();
   if (plan_.linear_scaling) score();
+}
+
+// A hook is known by its name, but a closure of that name may now hold another value.
+void Breeder::check_saved_errors() {
+  constexpr double kRounding = 1e-6;
+  const std::vector<double> saved = population_.errors();
+  score();
+  const std::vector<double> first = population_.errors();
+  const auto alike = [](double a, double b) {
+    return a == b || std::abs(a - b) < kRounding * std::abs(a);
+  };
+  if (!std::equal(saved.begin(), saved.end(), first.begin(), alike)) {
+    score();  // a fitness that draws at random never repeats itself, and shows nothing
+    require(first != population_.errors(),
+            "cannot resume: fitness gives other errors than it did in the saved run");
+  }
+  population_.set_errors(saved);
 }
 
 }  // namespace semgp::detail

@@ -21,6 +21,7 @@ struct BreedingPlan {
   std::size_t parents_per_slot = 1;
   Initialiser initialiser = nullptr;
   bool linear_scaling = false;
+  decltype(Hooks::survival) survival = nullptr;
 };
 
 // The generation that GSGP, RVMGP, canonical GP and published SLIM share: selection, operators
@@ -63,6 +64,10 @@ class Breeder : public Method {
   // Once all the offspring's recipes are written, and once they are the population.
   virtual void before_birth() {}
   virtual void after_birth() {}
+  // Between those two, if a hook has chosen among the parents and then their offspring.
+  virtual void after_survival(const Slots& /*survivors*/) {}
+  // What a model or a saved run keeps of an individual.
+  virtual LineagePtr lineage_of(std::size_t i) { return population_.genealogy().lineage(i); }
   // Whether a saved run's individual is one that the operators could have made.
   virtual bool plausible(const Lineage&) const { return true; }
 
@@ -82,6 +87,7 @@ class Breeder : public Method {
   Population population_;
   Winner winner_;
   Diagnostics diagnostics_;
+  std::vector<Rescaling> lines_;  // under linear scaling
 
  private:
   Nursery nursery_for(std::size_t generation, std::size_t slot, const double* ranks,
@@ -89,13 +95,13 @@ class Breeder : public Method {
   Slots slots_made_by(std::size_t variation) const;
   void plan_offspring(std::size_t generation);
   void keep_elites();
-  void give_birth();
+  void give_birth(std::size_t generation);
+  void check_saved_errors();
 
   static constexpr std::uint8_t kCopy = 255;
 
   std::vector<std::uint32_t> by_rank_;
   std::vector<std::uint8_t> makers_;  // of each slot: a place among the variations, or kCopy
-  std::vector<Rescaling> lines_;      // under linear scaling
 };
 
 }  // namespace semgp::detail

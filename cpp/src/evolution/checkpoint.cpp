@@ -15,7 +15,8 @@ void compare_settings(Reader& reader, const Description& description) {
   Pairs saved = reader.pairs();
   Pairs defaults = description.of_defaults().values;
   // The law search's default functions have grown since version 2, and its runs grow with them.
-  if (reader.version() < 3 && method == "law" && description.values.at("functions") == defaults["functions"] &&
+  if (reader.version() < 3 && method == "law" &&
+      description.values.at("functions") == defaults["functions"] &&
       saved["functions"] == R"(["exp", "sin", "cos", "log", "tanh", "asin"])")
     saved.erase("functions");
   saved.merge(defaults);

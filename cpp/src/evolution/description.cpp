@@ -43,11 +43,15 @@ Description::Description(const AnySettings& settings) : method(method_of(setting
   if (const auto* gsgp = std::get_if<GsgpSettings>(&settings); gsgp && gsgp->custom_operator) {
     hooks["custom_operator"] = gsgp->custom_operator_name;
   }
+  if (const auto* slim = std::get_if<SlimSettings>(&settings); slim && slim->custom_operator) {
+    hooks["custom_operator"] = slim->custom_operator_name;
+  }
   if (const auto* breeding = part_of<BreedingSettings>(settings)) {
     const Hooks& given = breeding->hooks;
     if (given.fitness) hooks["fitness"] = given.fitness_name;
     if (given.selection) hooks["selection"] = given.selection_name;
     if (given.init) hooks["init"] = given.init_name;
+    if (given.survival) hooks["survival"] = given.survival_name;
   }
 }
 

@@ -13,9 +13,9 @@ bool Front::wants(std::size_t nodes, double error) const {
          (larger == entries_.begin() || error < std::prev(larger)->second.error);
 }
 
-void Front::offer(std::size_t nodes, double error, const Program& formula) {
+void Front::offer(std::size_t nodes, double error, Program formula) {
   if (!wants(nodes, error)) return;
-  auto larger = std::next(entries_.insert_or_assign(nodes, Entry{error, formula}).first);
+  auto larger = std::next(entries_.insert_or_assign(nodes, Entry{error, std::move(formula)}).first);
   while (larger != entries_.end() && larger->second.error >= error) larger = entries_.erase(larger);
 }
 

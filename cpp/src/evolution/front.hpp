@@ -17,7 +17,7 @@ class Front {
   };
 
   bool wants(std::size_t nodes, double error) const;
-  void offer(std::size_t nodes, double error, const Program& formula);
+  void offer(std::size_t nodes, double error, Program formula);
 
   const std::map<std::size_t, Entry>& entries() const { return entries_; }
   std::vector<Outcome::Point> points(const ModelData& frame) const;

@@ -22,6 +22,7 @@ class Genealogy {
 
   // What a reference past the individuals stands for.
   const LineagePtr& pooled(std::size_t reference) const { return sources_[reference]; }
+  const LineagePtr* sources() const { return sources_.data(); }
   void set_pooled(std::size_t reference, LineagePtr tree);
 
   // The selected individuals become the parents, and the rest are forgotten.

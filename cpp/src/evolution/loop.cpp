@@ -179,7 +179,8 @@ class Run {
       return FrontPoint{label(point.model), point.train_error};
     };
     for (Outcome::Point& point : outcome.front) result.front.push_back(labelled(point));
-    for (Outcome::Point& point : outcome.alternatives) result.alternatives.push_back(labelled(point));
+    for (Outcome::Point& point : outcome.alternatives)
+      result.alternatives.push_back(labelled(point));
     if (!problem_.kept.empty()) {
       // Rows of weight 0 were never evolved, so the model speaks for them.
       std::vector<double> all = result.model.predict(problem_.train.matrix, control_.threads);

@@ -203,7 +203,9 @@ void Population::evaluate_each(
 void Population::restore(std::size_t i, LineagePtr lineage, double error, const double* semantics) {
   genealogy_.restore(i, std::move(lineage));
   errors_[i] = error;
-  evaluator_.narrow(semantics, vectors_[i] = arena_.take());
+  arena_.reclaim(vectors_.data());
+  if (!vectors_[i]) vectors_[i] = arena_.take();
+  evaluator_.narrow(semantics, vectors_[i]);
 }
 
 }  // namespace semgp::detail

@@ -63,8 +63,9 @@ std::size_t generations_of(const S& settings, std::size_t rows, const Control& c
 
 template <class S>
 Result fit_with(const S& settings, Problem& problem, const Control& control, Time start) {
-  return evolve(Description(settings), problem, generations_of(settings, problem.rows, control), control,
-                start, [&](const Context& context) { return make_method(settings, context); });
+  return evolve(Description(settings), problem, generations_of(settings, problem.rows, control),
+                control, start,
+                [&](const Context& context) { return make_method(settings, context); });
 }
 
 }  // namespace
@@ -77,13 +78,14 @@ ProblemSettings detail::problem_settings(const AnySettings& settings) {
 }
 
 static Result fit_share(const AnySettings& settings, const Data& data, const Control& control,
-                        const Reducer& reducer) {
+                        HistoryError history_error, const Reducer& reducer) {
   const Time start = std::chrono::steady_clock::now();
   validate_any(settings);
   require(!control.init_model || method_of(settings).goes_on,
           "only boosted GSGP can go on from a model");
   try {
     Problem problem(data, problem_settings(settings), reducer);
+    problem.reports_rmse = history_error == HistoryError::rmse && !problem.objective->classes();
     if (control.warn) {
       for (const std::string& message : idle_settings(settings, data, control))
         control.warn(message);
@@ -110,10 +112,11 @@ bool is_exact(const Model& model) {
   return notes.count("exact") && notes.at("exact") == "true";
 }
 
-Result detail::fit_any(const AnySettings& settings, const Data& data, const Control& control) {
+Result detail::fit_any(const AnySettings& settings, const Data& data, const Control& control,
+                       HistoryError history_error) {
   const DefaultFloatEnvironment environment;
   const auto share = [&](const Reducer& reducer) {
-    return fit_share(settings, data, control, reducer);
+    return fit_share(settings, data, control, history_error, reducer);
   };
   return control.ranks.count > 1 ? fit_over_ranks(settings, data, control, share)
                                  : share(Reducer::alone());

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 #include <optional>
-#include <tuple>
 
 #include "methods/gsgp.hpp"
 #include "models/weighted_sums.hpp"
@@ -30,7 +29,7 @@ bool pays(const GsgpSettings& settings, const Problem& problem) {
 struct Basis {
   Basis(const Context& context, const GsgpSettings& settings) {
     const TreeBuilder builder(settings, context.problem.features());
-    std::map<std::vector<std::tuple<Op, std::uint32_t, double>>, std::size_t> known;
+    std::map<Program, std::size_t> known;
     const std::size_t pool = *settings.tree_pool;
     for (std::size_t k = 0; k < pool + settings.population_size; ++k) {
       context.workers.poll(0);
@@ -43,9 +42,7 @@ struct Basis {
         Random random(context.seed, 0, k - pool);
         Breeder::initial_tree(builder, context.problem, random, tree);
       }
-      decltype(known)::key_type key;
-      for (const Token& token : tree) key.emplace_back(token.op, token.index, token.value);
-      const auto [entry, is_new] = known.try_emplace(std::move(key), distinct.size());
+      const auto [entry, is_new] = known.try_emplace(tree, distinct.size());
       if (is_new) distinct.push_back(std::move(tree));
       places.push_back(entry->second);
     }
@@ -222,7 +219,7 @@ bool can_fold(const GsgpSettings& s) {
   const bool fits_steps = s.mutation != Mutation::log && s.mutation != Mutation::nolog;
   const bool reads_rows = s.metric != Metric::rmse || s.selection != Selection::tournament ||
                           s.init == Init::semantic || s.record_mdd || s.record_changes > 0 ||
-                          s.hooks.fitness || s.hooks.selection || s.hooks.init;
+                          s.hooks.fitness || s.hooks.selection || s.hooks.init || s.hooks.survival;
   return is_linear && !fits_steps && !reads_rows && s.precision == Precision::float64;
 }
 

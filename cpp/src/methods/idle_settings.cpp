@@ -41,6 +41,14 @@ void find_in_breeding(const BreedingSettings& s, Findings& found) {
   found.idle(s.hooks.fitness != nullptr, "beside a fitness", {"metric"});
 }
 
+template <class S>
+void find_in_operator(const S& s, Findings& found) {
+  found.idle(!s.custom_operator, "without a custom_operator", {"custom_rate"});
+  if (s.custom_operator && s.custom_rate == 0) {
+    found.messages.emplace_back("custom_operator has no effect when custom_rate is 0");
+  }
+}
+
 void find(const GsgpSettings& s, const Data&, Findings& found) {
   find_in_breeding(s, found);
   found.idle(s.mutation != Mutation::local_search, "unless mutation is local_search",
@@ -51,10 +59,7 @@ void find(const GsgpSettings& s, const Data&, Findings& found) {
   found.idle(s.mutation_rate == 0, "when mutation_rate is 0",
              {"mutation", "mutation_step", "step_mode", "record_changes"});
   found.idle(s.dispersion == 0, "when dispersion is 0", {"dispersion_decay", "dispersion_kind"});
-  found.idle(!s.custom_operator, "without a custom_operator", {"custom_rate"});
-  if (s.custom_operator && s.custom_rate == 0) {
-    found.messages.emplace_back("custom_operator has no effect when custom_rate is 0");
-  }
+  find_in_operator(s, found);
 }
 
 void find(const RvmSettings& s, const Data& data, Findings& found) {
@@ -67,11 +72,12 @@ void find(const GpSettings& s, const Data&, Findings& found) { find_in_breeding(
 void find(const SlimSettings& s, const Data&, Findings& found) {
   const bool anneals = s.variant == SlimVariant::anneal;
   if (!anneals) find_in_breeding(s, found);
+  find_in_operator(s, found);
   found.idle(!anneals, "unless variant is anneal", {"chains", "size_penalty"});
   found.idle(anneals, "when variant is anneal",
              {"population_size", "tournament_size", "elites", "functions", "constant_range", "init",
               "min_depth", "max_depth", "lone_leaves", "scale", "inflate_rate", "mutation_step",
-              "step_mode", "selection", "downsample"});
+              "step_mode", "selection", "downsample", "linear_scaling"});
 }
 
 void find(const BoostedSettings& s, const Data& data, Findings& found) {

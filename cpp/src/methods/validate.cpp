@@ -79,6 +79,8 @@ void check(const SlimSettings& s) {
   require(s.metric == Metric::rmse, "metric must be rmse when variant is anneal");
   require(!s.hooks.fitness && !s.hooks.selection && !s.hooks.init,
           "fitness, selection and init need a population: choose a variant other than anneal");
+  require(!s.hooks.survival && !s.custom_operator,
+          "survival and custom_operator need a population: choose a variant other than anneal");
   require(!s.record_mdd, "record_mdd needs a population: choose a variant other than anneal");
 }
 

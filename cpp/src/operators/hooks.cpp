@@ -1,4 +1,5 @@
 // The user's operator, selection and initialisation, behind the public Breeding interface.
+#include "evolution/survival.hpp"
 #include "operators/operators.hpp"
 #include "operators/parent_keeper.hpp"
 #include "support/text.hpp"
@@ -71,8 +72,9 @@ class NurseryView : public Breeding {
     if (nursery_.generation > 0) population_.realise_all();
     return population_.evaluate(shared_.parents.program(nursery_, recipe));
   }
+  std::vector<Recipe> blocks(std::size_t) override { fail("only SLIM's operator has blocks"); }
 
- private:
+ protected:
   std::size_t rows() const { return nursery_.problem.rows; }
   std::size_t checked(std::size_t i) const {
     require(nursery_.generation > 0, "there is no population yet when init is called");
@@ -84,6 +86,23 @@ class NurseryView : public Breeding {
   Nursery& nursery_;
   Population& population_;
   Shared& shared_;
+};
+
+// SLIM's pool holds its blocks, and has no room for whole individuals.
+class BlockView : public NurseryView {
+ public:
+  using BlocksOf = std::function<std::vector<Recipe>(std::size_t)>;
+  BlockView(Nursery& nursery, Shared& shared, const BlocksOf& blocks_of)
+      : NurseryView(nursery, shared), blocks_of_(blocks_of) {}
+
+  std::vector<Recipe> blocks(std::size_t i) override { return blocks_of_(checked(i)); }
+  Recipe parent(std::size_t) const override { fail(kNoParents); }
+  Recipe recipe_of(const Model&) override { fail(kNoParents); }
+
+ private:
+  static constexpr const char* kNoParents =
+      "SLIM's operator works on blocks, not on whole individuals or models: use blocks(i)";
+  const BlocksOf& blocks_of_;
 };
 
 Variation custom_variation(const Operator& custom, const std::shared_ptr<Shared>& shared) {
@@ -102,12 +121,7 @@ Selector custom_selection(const Hooks& hooks, const std::shared_ptr<Shared>& sha
     NurseryView view(nursery, *shared);
     const std::vector<std::size_t> chosen = selection(view, count);
     shared->end_generation(nursery.population);
-    require(chosen.size() == count, "selection gave ", chosen.size(), " parents, and ", count,
-            " were asked for");
-    const std::size_t highest = *std::max_element(chosen.begin(), chosen.end());
-    require(highest < view.population_size(), "selection gave individual ", highest,
-            " of a population of ", view.population_size());
-    return Slots(chosen.begin(), chosen.end());
+    return checked_choice("selection", chosen, count, view.population_size());
   };
 }
 
@@ -127,6 +141,20 @@ Initialiser custom_initialisation(const Hooks& hooks, const std::shared_ptr<Shar
 
 }  // namespace
 
+Variation block_variation(
+    BlockOperator custom, BlockView::BlocksOf blocks_of,
+    std::function<void(Nursery&, const std::vector<Recipe>&, Program&)> join) {
+  const auto shared = std::make_shared<Shared>();
+  const auto make = [=](Nursery& nursery, Program& child) {
+    BlockView view(nursery, *shared, blocks_of);
+    join(nursery, custom(view), child);
+  };
+  const auto finish = [=](Nursery& nursery, const Slots&) {
+    shared->end_generation(nursery.population);
+  };
+  return {make, Variation::serial, finish};
+}
+
 BreedingPlan with_hooks(BreedingPlan plan, const BreedingSettings& settings, const Operator& custom,
                         double custom_rate) {
   const auto shared = std::make_shared<Shared>();
@@ -135,6 +163,7 @@ BreedingPlan with_hooks(BreedingPlan plan, const BreedingSettings& settings, con
   if (settings.init == Init::semantic) plan.initialiser = semantic_initialisation();
   if (settings.hooks.selection) plan.selector = custom_selection(settings.hooks, shared);
   if (settings.hooks.init) plan.initialiser = custom_initialisation(settings.hooks, shared);
+  plan.survival = settings.hooks.survival;
   if (custom) plan.variations.emplace_back(custom_rate, custom_variation(custom, shared));
   return plan;
 }

@@ -19,9 +19,15 @@ Variation local_search_mutation(Variation plain, std::size_t generations);
 Selector lexicase_selection(double downsample);
 Initialiser semantic_initialisation();
 
-// Adds the selection and the initialisation that the settings ask for, and the user's operator.
+// Adds the selection, survival and initialisation that the settings ask for, and the user's
+// operator.
 BreedingPlan with_hooks(BreedingPlan plan, const BreedingSettings& settings,
                         const Operator& custom = nullptr, double custom_rate = 0);
+
+// The user's operator for SLIM. `blocks_of` gives an individual's, and `join` makes the offspring.
+Variation block_variation(BlockOperator custom,
+                          std::function<std::vector<Recipe>(std::size_t)> blocks_of,
+                          std::function<void(Nursery&, const std::vector<Recipe>&, Program&)> join);
 
 // Canonical GP. Its individuals are a tree and then `suffix` tokens that scale it to the target.
 Variation subtree_crossover(std::size_t depth_limit, std::size_t suffix);

@@ -39,7 +39,7 @@ struct Problem : TrainingData {
   // Turns a sum of losses into the error. What is not finite becomes infinity, and ranks last.
   double error_from(double loss, double weight) const;
   double objective_error(Scores scores) const;  // on the training rows
-  // The same, or the user's fitness if there is one.
+  // What a history holds: the same, or the user's fitness, or the RMSE if that is asked for.
   double train_error(Scores scores) const;
   double eval_error(Scores scores) const;
   // That fitness, of each row of semantics on the training rows or the eval rows.
@@ -56,10 +56,12 @@ struct Problem : TrainingData {
   Encoder encoder;
   Rows train{}, eval{};
   std::vector<std::string> notices;
+  bool reports_rmse = false;
 
  private:
   void view_rows();
   double fitness_of_one(const double* values, bool of_eval_rows) const;
+  double rmse_of(const double* scores, bool of_eval_rows) const;
   void check_single_precision() const;
 
   std::vector<double> train_cells_, eval_cells_;  // if the caller's had to be recoded

@@ -1,16 +1,11 @@
 // SLIM-GSGP as published (Vanneschi 2024), under a limit on the formula's size.
-//
-// An individual is an initial tree and a list of blocks. Each of those parts lies in the pool, so a
-// genome is [tree, block, join, block, join, ...], and an offspring costs one addition or
-// multiplication for each block, however large the blocks' trees are.
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "evolution/breeder.hpp"
 #include "evolution/front.hpp"
-#include "models/symbolic.hpp"
 #include "operators/operators.hpp"
+#include "slim/genomes.hpp"
 #include "slim/slim.hpp"
 #include "support/text.hpp"
 
@@ -31,61 +26,37 @@ void append_change(Nursery& nursery, SlimVariant variant, Program& out) {
   }
 }
 
-bool squashes(const Token& token) { return token.op == Op::logistic || token.op == Op::bump; }
-
-// The parts of a flat formula. Every block squashes a tree, and no initial tree's last operand
-// does.
-std::vector<Program> parts_of(const Program& formula) {
-  const Token* tokens = formula.data();
-  std::vector<Program> parts;
-  std::size_t end = formula.size();
-  while (arity(formula[end - 1].op) == 2) {
-    const std::size_t start = subtree_start(formula, end - 2);
-    if (std::none_of(tokens + start, tokens + end - 1, squashes)) break;
-    parts.emplace_back(tokens + start, tokens + end - 1);
-    end = start;
-  }
-  parts.emplace_back(tokens, tokens + end);
-  std::reverse(parts.begin(), parts.end());
-  return parts;
+void write_out(const Lineage& node, Program& formula) {
+  for (const Token& token : node.program)
+    token.op == Op::reference ? write_out(*node.parents[token.index], formula)
+                              : formula.push_back(token);
 }
 
-template <class PartOf>
-Program flat(const Program& genome, PartOf part_of) {
-  Program formula;
-  for (const Token& token : genome) {
-    token.op == Op::reference ? append(formula, part_of(token.index)) : formula.push_back(token);
-  }
-  return formula;
-}
-
-Program flat(const Lineage& node) {
-  return flat(node.program,
-              [&](std::size_t k) -> const Program& { return node.parents[k]->program; });
+void rescale(Program& formula, Rescaling line) {
+  append(formula, {constant(line.slope), {Op::multiply}, constant(line.intercept), {Op::add}});
 }
 
 class PublishedSlim : public Breeder {
  public:
   PublishedSlim(const Context& context, const SlimSettings& s)
-      : Breeder(context, s,
-                with_hooks(
-                    {{{s.inflate_rate, {[this](auto& n, auto& child) { inflate(n, child); }}},
-                      {1 - s.inflate_rate, {[this](auto& n, auto& child) { deflate(n, child); }}}}},
-                    s)),
+      : Breeder(context, s, plan_of(s, this)),
         variant_(s.variant),
         join_{s.variant >= SlimVariant::mul_sig2 ? Op::multiply : Op::add},
         step_{s.mutation_step, s.step_mode, join_.op == Op::add},
         max_nodes_(s.max_nodes.value_or(kHugeFormula)),
+        hooks_read_lineage_(s.custom_operator || s.hooks.selection || s.hooks.survival),
         genomes_(s.population_size),
         next_genomes_(s.population_size),
-        sizes_(s.population_size) {}
+        parts_(population_, problem_.encoder) {}
 
   Outcome finish() override {
-    winner_.lineage = Lineage::make(flat(*winner_.lineage), nullptr);
+    Program formula;
+    write_out(*winner_.lineage, formula);
+    winner_.lineage = Lineage::make(formula, nullptr);
     Outcome outcome = Breeder::finish();
-    const Program& formula = winner_.lineage->program;
     front_.offer(measure_formula(formula, problem_.encoder).nodes, winner_.error, formula);
     outcome.front = front_.points(problem_.model_frame());
+    outcome.approximate = true;  // by the rounding that dropped blocks left behind
     return outcome;
   }
 
@@ -96,32 +67,65 @@ class PublishedSlim : public Breeder {
 
   void load(Reader& reader) override {
     Breeder::load(reader);
-    reader.expect(plausible(*winner_.lineage), "its winner is malformed");
+    const Lineage& winner = *winner_.lineage;
+    const bool is_scaled = plan_.linear_scaling && winner.parents.size() == 1;
+    reader.expect(plausible(is_scaled ? *winner.parents[0] : winner), "its winner is malformed");
     front_.load(reader, problem_.features());
-    std::map<std::vector<std::tuple<Op, std::uint32_t, double>>, Token> known;
+    std::map<Program, std::uint32_t> known;
     for (std::size_t i = 0; i < genomes_.size(); ++i) {
-      for (Program& part : parts_of(flat(*population_.genealogy().lineage(i)))) {
-        decltype(known)::key_type key;
-        for (const Token& token : part) key.emplace_back(token.op, token.index, token.value);
-        const auto [entry, is_new] = known.try_emplace(std::move(key));
-        if (is_new) entry->second = new_part(std::move(part));
-        genomes_[i].push_back(entry->second);
-        if (genomes_[i].size() > 1) genomes_[i].push_back(join_);
+      for (const Program& part : parts_of(*population_.genealogy().lineage(i))) {
+        const auto [entry, is_new] = known.try_emplace(part);
+        if (is_new) entry->second = parts_.add(part);
+        parts_.append(genomes_[i], entry->second);
       }
     }
-    pool_new_parts();
+    parts_.evaluate_new_parts();
   }
 
  private:
-  const Program& part(std::size_t reference) {
-    return population_.genealogy().pooled(reference)->program;
+  static BreedingPlan plan_of(const SlimSettings& s, PublishedSlim* slim) {
+    const double rest = s.custom_operator ? 1 - s.custom_rate : 1;
+    BreedingPlan plan{
+        {{rest * s.inflate_rate, {[slim](auto& n, auto& child) { slim->inflate(n, child); }}},
+         {rest * (1 - s.inflate_rate),
+          {[slim](auto& n, auto& child) { slim->deflate(n, child); }}}}};
+    plan.linear_scaling = s.linear_scaling;
+    if (s.custom_operator) {
+      plan.parents_per_slot = 2;
+      plan.variations.emplace_back(
+          s.custom_rate,
+          block_variation(
+              s.custom_operator, [slim](std::size_t i) { return slim->lend_blocks(i); },
+              [slim](auto& n, auto& blocks, auto& child) { slim->take_blocks(n, blocks, child); }));
+    }
+    return with_hooks(std::move(plan), s);
+  }
+
+  // The recipe [tree, block, join, block, join, ...], which costs one operation for each block.
+  void write_joined(const Genome& genome, Program& out) const {
+    out.assign(1, reference(genome.parts[0]));
+    for (std::size_t k = 1; k < genome.parts.size(); ++k)
+      append(out, {reference(genome.parts[k]), join_});
+  }
+
+  std::uint64_t nodes_of(const Program& recipe) const {
+    if (!plan_.linear_scaling) return parts_.nodes_of(recipe);
+    constexpr Rescaling kAnyLine{0.3, 0.7};
+    Program scaled = recipe;
+    rescale(scaled, kAnyLine);
+    return parts_.nodes_of(scaled);
+  }
+
+  bool is_too_large(const Program& recipe, std::size_t tokens) const {
+    return tokens + kScalingTokens * plan_.linear_scaling > kMaxProgramTokens ||
+           (max_nodes_ < kHugeFormula && nodes_of(recipe) > max_nodes_);
   }
 
   void initial_individual(Random& random, std::size_t slot, Program& out) const override {
     constexpr int kAttempts = 100;
     for (int attempt = 0; attempt < kAttempts; ++attempt) {
       Breeder::initial_individual(random, slot, out);
-      if (measure_formula(out, problem_.encoder).nodes <= max_nodes_) return;
+      if (nodes_of(out) <= max_nodes_) return;
       out.clear();
     }
     out.push_back(constant(problem_.mean));
@@ -129,123 +133,164 @@ class PublishedSlim : public Breeder {
 
   void adopt(Program& recipe) override {
     recipe = as_tree(recipe);
-    if (parts_of(recipe).size() > 1) append(recipe, {constant(1), {Op::multiply}});
-    const std::uint64_t nodes = measure_formula(recipe, problem_.encoder).nodes;
+    const std::uint64_t nodes = nodes_of(recipe);
     require(nodes <= max_nodes_, "init gave a formula of ", nodes, " nodes, but max_nodes is ",
             max_nodes_);
   }
 
   bool plausible(const Lineage& node) const override {
-    std::size_t tokens = node.program.size() - node.parents.size();
-    for (const LineagePtr& parent : node.parents) tokens += parent->program.size();
-    return node.height <= 1 && tokens <= kMaxProgramTokens;
+    return node.height <= 1 && node.size <= 2 * kMaxProgramTokens;
+  }
+
+  LineagePtr lineage_of(std::size_t i) override {
+    write_joined(genomes_[i], joined_);
+    return Lineage::make(joined_, population_.genealogy().sources());
+  }
+
+  // Changing the parent's values costs the same for any number of blocks, but its lineage is then
+  // a history and not a list of parts.
+  bool builds_on(std::size_t parent) const {
+    constexpr std::size_t kFewParts = 8;  // as quick to join anew
+    return !hooks_read_lineage_ && genomes_[parent].parts.size() > kFewParts &&
+           std::isfinite(population_.errors()[parent]);
+  }
+
+  // A change lies within 1 of 0, so the step says whether a block can be 0 in a product, or so
+  // large in a sum that it swamps the rest.
+  bool can_undo(std::uint32_t part) const {
+    constexpr double kMostSpreads = 100;
+    const Program& block = parts_.program(part);
+    const std::size_t from_end = join_.op == Op::add ? 2 : 4;
+    if (block.size() < from_end) return false;
+    const double step = std::abs(block[block.size() - from_end].value);
+    return step < (join_.op == Op::add ? kMostSpreads * problem_.spread : 1);
   }
 
   // The new block is written out, until `before_birth` puts it in the pool.
   void inflate(Nursery& nursery, Program& child) {
     const std::size_t parent = nursery.select();
-    child = genomes_[parent];
+    const Genome& genome = next_genomes_[nursery.slot] = genomes_[parent];
+    max_nodes_ == kHugeFormula&& builds_on(parent) ? child.push_back(reference(parent))
+                                                   : write_joined(genome, child);
+    const std::size_t start = child.size();
     append_change(nursery, variant_, child);
     append(child, {constant(step_.draw(nursery, parent)), {Op::multiply}});
     if (join_.op == Op::multiply) append(child, {constant(1), {Op::add}});
     child.push_back(join_);
-    std::size_t tokens = 0;
-    for (const Token& token : child)
-      tokens += token.op == Op::reference ? part(token.index).size() : 1;
-    if (tokens > kMaxProgramTokens || (max_nodes_ < kHugeFormula && nodes_of(child) > max_nodes_)) {
+    if (is_too_large(child, genome.tokens - 1 + child.size() - start))
       child.assign(1, reference(parent));
-    }
   }
 
-  void deflate(Nursery& nursery, Program& child) const {
-    const std::size_t parent = nursery.select(), blocks = genomes_[parent].size() / 2;
+  void deflate(Nursery& nursery, Program& child) {
+    const std::size_t parent = nursery.select(), blocks = genomes_[parent].parts.size() - 1;
     if (blocks == 0) return child.push_back(reference(parent));
     std::size_t from_end = 0;
     for (std::size_t seen = 1; seen <= blocks; ++seen) {
       if (nursery.random.below(seen) == 0) from_end = seen;  // reservoir sampling
     }
-    child = genomes_[parent];
-    const auto dropped = child.end() - 2 * static_cast<std::ptrdiff_t>(from_end);
-    child.erase(dropped, dropped + 2);
+    Genome& genome = next_genomes_[nursery.slot] = genomes_[parent];
+    const std::uint32_t dropped = genome.parts[blocks + 1 - from_end];
+    parts_.erase(genome, blocks + 1 - from_end);
+    if (!builds_on(parent) || !can_undo(dropped)) return write_joined(genome, child);
+    append(
+        child,
+        {reference(parent), reference(dropped), {join_.op == Op::add ? Op::subtract : Op::divide}});
   }
 
-  std::uint64_t nodes_of(const Program& genome) const {
-    return measure_formula(genome, problem_.encoder, sizes_.data()).nodes;
-  }
-
-  Token new_part(Program tree) {
-    if (unused_.empty()) {
-      unused_.push_back(static_cast<std::uint32_t>(sizes_.size()));
-      sizes_.emplace_back();
+  std::vector<Recipe> lend_blocks(std::size_t individual) {
+    if (lent_.empty()) first_lender_ = individual;
+    std::vector<Recipe> blocks;
+    blocks.reserve(genomes_[individual].parts.size());
+    for (const std::uint32_t part : genomes_[individual].parts) {
+      blocks.emplace_back(parts_.program(part));
+      lent_.push_back(part);
     }
-    const std::uint32_t id = new_references_.emplace_back(unused_.back());
-    unused_.pop_back();
-    sizes_[id] = measure_formula(tree, problem_.encoder);
-    new_parts_.push_back(std::move(tree));
-    return reference(id);
+    return blocks;
   }
 
-  void pool_new_parts() {
-    population_.lend_to_pool(new_references_, new_parts_);
-    pooled_.insert(pooled_.end(), new_references_.begin(), new_references_.end());
-    new_references_.clear();
-    new_parts_.clear();
-  }
-
-  // An offspring has only its parent's parts and new ones, so the rest can go.
-  void free_dead_parts() {
-    std::vector<bool> alive(sizes_.size());
-    for (const Program& genome : genomes_) {
-      for (std::size_t at = 0; at < genome.size(); at += 1 + (at > 0))
-        alive[genome[at].index] = true;
+  // A block that comes back as it was lent keeps its values. Most come back in their order.
+  void take_blocks(Nursery& nursery, const std::vector<Recipe>& blocks, Program& child) {
+    require(!blocks.empty(), "custom_operator gave no blocks");
+    Genome& genome = next_genomes_[nursery.slot] = {};
+    auto next = lent_.begin();
+    for (const Recipe& block : blocks) {
+      const Program& tree = block.program();
+      const auto is_same = [&](std::uint32_t part) { return parts_.program(part) == tree; };
+      auto found = std::find_if(next, lent_.end(), is_same);
+      if (found == lent_.end()) found = std::find_if(lent_.begin(), lent_.end(), is_same);
+      if (found != lent_.end()) {
+        parts_.append(genome, *found);
+        next = found + 1;
+        continue;
+      }
+      const char* fault = defect(tree.data(), tree.data() + tree.size(), problem_.features(), 0);
+      require(!fault, "custom_operator gave an invalid block: ", fault);
+      parts_.append(genome, parts_.add(tree));
     }
-    const auto dead =
-        std::partition(pooled_.begin(), pooled_.end(), [&](auto id) { return alive[id]; });
-    for (auto id = dead; id != pooled_.end(); ++id)
-      population_.take_from_pool(unused_.emplace_back(*id));
-    pooled_.erase(dead, pooled_.end());
+    write_joined(genome, child);
+    if (is_too_large(child, genome.tokens - 1))
+      child.assign(1, reference(lent_.empty() ? nursery.select() : first_lender_));
+    lent_.clear();
   }
 
   void before_birth() override {
-    free_dead_parts();
     for (std::size_t i = 0; i < genomes_.size(); ++i) {
       Program& child = population_.offspring(i);
+      Genome& genome = next_genomes_[i];
       if (child[0].op != Op::reference) {
-        child = {new_part(child)};
+        parts_.append(genome = {}, parts_.add(child));
+        write_joined(genome, child);
+      } else if (child.size() == 1 && child[0].index < genomes_.size()) {
+        genome = genomes_[child[0].index];
       } else if (child.size() > 1 && child.end()[-2].op != Op::reference) {
         const auto block =
             child.begin() + static_cast<std::ptrdiff_t>(subtree_start(child, child.size() - 2));
-        *block = new_part({block, child.end() - 1});
+        parts_.append(genome, parts_.add({block, child.end() - 1}));
+        *block = reference(genome.parts.back());
         child.erase(block + 1, child.end() - 1);
       }
-      next_genomes_[i] = child[0].index < genomes_.size() ? genomes_[child[0].index] : child;
     }
-    pool_new_parts();
+    parts_.evaluate_new_parts();
+  }
+
+  void after_survival(const Slots& survivors) override {
+    std::vector<Genome> kept;
+    for (const std::size_t k : survivors)
+      kept.push_back(k < genomes_.size() ? genomes_[k] : next_genomes_[k - genomes_.size()]);
+    next_genomes_ = std::move(kept);
   }
 
   void after_birth() override {
     genomes_.swap(next_genomes_);
-    for (std::size_t i = 0; i < genomes_.size(); ++i) {
-      const Program& genome = genomes_[i];
-      const double error = population_.errors()[i];
-      std::uint64_t at_least = 1;  // nodes, if every part merges into the whole
-      for (std::size_t at = 0; at < genome.size(); at += 1 + (at > 0))
-        at_least += sizes_[genome[at].index].nodes - 1;
-      if (!front_.wants(at_least, error)) continue;
-      const std::uint64_t nodes = nodes_of(genome);
-      if (!front_.wants(nodes, error)) continue;
-      front_.offer(nodes, error,
-                   flat(genome, [this](std::size_t id) -> const Program& { return part(id); }));
-    }
+    parts_.keep_only(genomes_, next_genomes_);
+    for (std::size_t i = 0; i < genomes_.size(); ++i) offer_to_front(i);
+  }
+
+  void offer_to_front(std::size_t i) {
+    const double error = population_.errors()[i];
+    if (!front_.wants(genomes_[i].least_nodes, error)) return;
+    write_joined(genomes_[i], joined_);
+    if (plan_.linear_scaling) rescale(joined_, lines_[i]);
+    const std::uint64_t nodes = parts_.nodes_of(joined_);
+    if (!front_.wants(nodes, error)) return;
+    Program formula;
+    formula.reserve(genomes_[i].tokens + kScalingTokens);
+    for (const Token& token : joined_)
+      token.op == Op::reference ? append(formula, parts_.program(token.index))
+                                : formula.push_back(token);
+    front_.offer(nodes, error, std::move(formula));
   }
 
   const SlimVariant variant_;
   const Token join_;
   const Step step_;
   const std::uint64_t max_nodes_;
-  std::vector<Program> genomes_, next_genomes_, new_parts_;
-  std::vector<Subformula> sizes_;  // of each part, by its reference
-  Slots pooled_, unused_, new_references_;
+  const bool hooks_read_lineage_;
+  std::vector<Genome> genomes_, next_genomes_;
+  PartPool parts_;
+  Slots lent_;  // the parts that the user's operator has seen in this call
+  std::size_t first_lender_ = 0;
+  Program joined_;  // scratch
   Front front_;
 };
 

@@ -49,8 +49,8 @@ class BoostedEstimator(CompressionMixin, EvolvingEstimator):
     early_stopping: bool | str = True
     patience: int | None = None
 
-    def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
-        settings = super()._settings(raised)
+    def _settings(self) -> dict[str, Any]:
+        settings = super()._settings()
         if not isinstance(self.early_stopping, str):
             return settings
         if self.early_stopping != "eval_set":
@@ -80,10 +80,10 @@ class BoostedGSGPRegressor(RegressorMixin, BoostedEstimator):
     loss: str = "squared_error"
     quantile: float = 0.5
 
-    def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
+    def _settings(self) -> dict[str, Any]:
         if self.loss == "log_loss":
             raise ValueError("loss cannot be log_loss: that is BoostedGSGPClassifier's")
-        return super()._settings(raised)
+        return super()._settings()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -126,8 +126,8 @@ class BoostedGSGPClassifier(ClassifierMixin, BoostedEstimator):
         found = self._fitted_model().predict_proba(self._rows_of(X), thread_count(self.n_jobs))
         return found.reshape(-1, len(self.classes_)).copy()
 
-    def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
-        return super()._settings(raised) | {"loss": "log_loss"}
+    def _settings(self) -> dict[str, Any]:
+        return super()._settings() | {"loss": "log_loss"}
 
     def _target_data(self, y: ArrayLike) -> dict[str, Any]:
         labels = series_of(y, "y")

@@ -27,7 +27,7 @@ from .._columns.stored import (
 from .._config import thread_count
 from .._support import Floats, PathLike
 from .base import Estimator
-from .hooks import with_adapted_hooks
+from .hooks import with_adapted_hooks, with_started_hooks
 from .inputs import group_numbers, vector_of
 from .ranks import Ranks
 
@@ -67,6 +67,8 @@ class EvolvingEstimator(Estimator):
     n_generations_ : int
         The generations that were run.
     """
+
+    _history_in_rmse = False  # a study compares methods by one error
 
     generations: int | None = 1000
     max_time: float | None = None
@@ -121,10 +123,8 @@ class EvolvingEstimator(Estimator):
 
         with self._unchanged_on_error(), self._with_progress_bar(callback) as watcher:
             with ranks.together():
-                settings, control = (
-                    self._settings(raised),
-                    self._control(callback, checkpoint, checkpoint_every),
-                )
+                settings = self._settings()
+                control = self._control(callback, checkpoint, checkpoint_every)
                 _core.validate(self._method, settings)
                 path = checkpoint and ranks.checkpoint_file(os.fsdecode(checkpoint))
                 seed = self._seed(bool(state) or os.path.exists(path or ""))
@@ -152,7 +152,7 @@ class EvolvingEstimator(Estimator):
                 data["eval_set"] = self._eval_data(eval_set, data, styles)
             result = _core.fit(
                 self._method,
-                settings,
+                with_adapted_hooks(self._method, with_started_hooks(settings, X, y), raised),
                 **data,
                 **control,
                 seed=seed,
@@ -160,6 +160,7 @@ class EvolvingEstimator(Estimator):
                 resume=state,
                 mpi=ranks.for_engine(),
                 init_model=first,
+                history_in_rmse=self._history_in_rmse,
             )
         model = with_gap_codes(result["model"], reader_of(first).styles[0].na if first else ())
         self._take(result | {"styles": styles, "model": model})
@@ -184,11 +185,10 @@ class EvolvingEstimator(Estimator):
         }
 
     def _validate(self) -> None:
-        _core.validate(self._method, self._settings([]))
+        _core.validate(self._method, self._settings())
 
-    def _settings(self, raised: list[BaseException]) -> dict[str, Any]:
-        """`raised` is where code that the engine calls puts an exception that ends the fit."""
-        return with_adapted_hooks(self.get_params(deep=False), raised)
+    def _settings(self) -> dict[str, Any]:
+        return dict(self.get_params(deep=False))
 
     def _take(self, result: dict[str, Any]) -> None:
         self._adopt(with_styles(result["model"], result["styles"]))
@@ -312,8 +312,12 @@ class BreedingEstimator(PopulationEstimator):
     init
         "ramped", "grow", "full", "semantic", or a function `(breeding, count)` that returns up to
         `count` recipes or fitted models to start from.
+    survival
+        A function like `selection`, which chooses the next population from the parents and their
+        offspring. None keeps the offspring.
     """
 
     fitness: Callable[..., ArrayLike] | None = None
     selection: str | Callable[..., ArrayLike] = "tournament"
     downsample: float = 1.0
+    survival: Callable[..., ArrayLike] | None = None

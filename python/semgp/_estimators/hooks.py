@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from numbers import Real
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,7 +13,10 @@ from .base import Estimator
 
 
 class Population:
-    """What a `selection` hook chooses from. It is valid only during the call."""
+    """What a `selection` or `survival` hook chooses from. It is valid only during the call.
+
+    For `survival` it holds the parents, and then their offspring.
+    """
 
     def __init__(self, breeding: Breeding) -> None:
         self._breeding = breeding
@@ -63,6 +67,16 @@ def _operator(function: Any, breeding: Breeding) -> Recipe:
     return _recipe_of(function(breeding), breeding, "custom_operator")
 
 
+def _block_operator(function: Any, breeding: Breeding) -> list[Recipe]:
+    made = function(breeding)
+    if not isinstance(made, Iterable):
+        raise TypeError(f"custom_operator must return a list of blocks, got {type(made).__name__}")
+    return [
+        each if type(each) is Recipe else _recipe_of(each, breeding, "custom_operator")
+        for each in made
+    ]
+
+
 def _init(function: Any, breeding: Breeding, count: int) -> list[Recipe]:
     made = function(breeding, count)
     if not isinstance(made, Iterable):
@@ -70,17 +84,25 @@ def _init(function: Any, breeding: Breeding, count: int) -> list[Recipe]:
     return [_recipe_of(each, breeding, "init") for each in made]
 
 
-def _selection(function: Any, breeding: Breeding, count: int) -> list[int]:
-    random = np.random.default_rng(int(breeding.uniform() * 2**53))
-    chosen = np.asarray(function(Population(breeding), count, random))
+def _indices(hook: str, choice: Any, count: int) -> list[int]:
+    chosen = np.asarray(choice)
     if chosen.shape != (count,) or chosen.dtype.kind not in "iu":
         raise ValueError(
-            f"selection must return {count} whole numbers, "
-            f"got {chosen.dtype} of shape {chosen.shape}"
+            f"{hook} must return {count} whole numbers, got {chosen.dtype} of shape {chosen.shape}"
         )
     if chosen.min() < 0:
-        raise ValueError(f"selection gave individual {chosen.min()}, but they count from 0")
+        raise ValueError(f"{hook} gave individual {chosen.min()}, but they count from 0")
     return list(chosen.tolist())
+
+
+def _selection(function: Any, breeding: Breeding, count: int) -> list[int]:
+    random = np.random.default_rng(int(breeding.uniform() * 2**53))
+    return _indices("selection", function(Population(breeding), count, random), count)
+
+
+def _survival(function: Any, candidates: dict[str, Any], count: int, seed: int) -> list[int]:
+    population = Population(cast(Breeding, SimpleNamespace(**candidates)))
+    return _indices("survival", function(population, count, np.random.default_rng(seed)), count)
 
 
 def _fitness(function: Any, semantics: Floats, target: Floats, weights: Floats | None) -> Any:
@@ -98,17 +120,32 @@ _ADAPTERS: dict[str, Callable[..., Any]] = {
     "custom_operator": _operator,
     "init": _init,
     "selection": _selection,
+    "survival": _survival,
     "fitness": _fitness,
 }
 
 
-def with_adapted_hooks(params: dict[str, Any], raised: list[BaseException]) -> dict[str, Any]:
+def with_started_hooks(params: dict[str, Any], X: Any, y: Any) -> dict[str, Any]:
+    """A class gives each fit an instance of its own. One that serves as two hooks gives one."""
+    given = {name: params[name] for name in _ADAPTERS if callable(params.get(name))}
+    distinct = {id(hook): hook for hook in given.values()}
+    started = {key: hook() if isinstance(hook, type) else hook for key, hook in distinct.items()}
+    for hook in started.values():
+        if hasattr(hook, "on_fit_start"):
+            hook.on_fit_start(X, y)
+    return params | {name: started[id(hook)] for name, hook in given.items()}
+
+
+def with_adapted_hooks(
+    method: str, params: dict[str, Any], raised: list[BaseException]
+) -> dict[str, Any]:
     """Ctrl-C inside a hook goes to `raised`, and the None that it then returns stops the fit."""
+    adapters = _ADAPTERS | ({"custom_operator": _block_operator} if method == "slim" else {})
 
     def adapted(name: str) -> Callable[..., Any]:
         def call(*arguments: Any) -> Any:
             try:
-                return _ADAPTERS[name](params[name], *arguments)
+                return adapters[name](params[name], *arguments)
             except KeyboardInterrupt as interrupt:
                 raised.append(interrupt)
                 return None
@@ -116,4 +153,4 @@ def with_adapted_hooks(params: dict[str, Any], raised: list[BaseException]) -> d
         call.__qualname__ = qualified_name(params[name])
         return call
 
-    return params | {name: adapted(name) for name in _ADAPTERS if callable(params.get(name))}
+    return params | {name: adapted(name) for name in adapters if callable(params.get(name))}

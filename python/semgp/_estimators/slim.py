@@ -1,7 +1,9 @@
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from sklearn.base import RegressorMixin
 
+from .._core import Breeding, Recipe
 from .evolving import BreedingEstimator
 from .front import FrontMixin
 from .front import FrontPoint as FrontPoint  # pickles of release 0.1.0 look for it here
@@ -11,8 +13,9 @@ from .front import FrontPoint as FrontPoint  # pickles of release 0.1.0 look for
 class SLIMRegressor(RegressorMixin, FrontMixin, BreedingEstimator):
     """SLIM-GSGP: a formula small enough to read.
 
-    The default search, "anneal", uses `chains` and `size_penalty`. It has no use for the
-    parameters of a population or of random trees, nor for `inflate_rate` and the step.
+    This is two algorithms. The default, "anneal", fits constants and anneals a few sums of blocks:
+    its parameters are `chains` and `size_penalty`. The other variants are the published algorithm,
+    which breeds a population. It alone uses hooks, random trees and all from `inflate_rate` on.
 
     Parameters
     ----------
@@ -26,8 +29,10 @@ class SLIMRegressor(RegressorMixin, FrontMixin, BreedingEstimator):
         Scales what a node must gain in error to stay. 0 fills `max_nodes`.
     inflate_rate
         The chance that a mutation adds a block; the others drop one.
-    mutation_step, step_mode
+    mutation_step, step_mode, linear_scaling, custom_rate
         As for `GSGPRegressor`.
+    custom_operator
+        A function from a `Breeding` to one offspring's list of blocks, as `Breeding.blocks` gives.
     """
 
     _method = "slim"
@@ -41,3 +46,6 @@ class SLIMRegressor(RegressorMixin, FrontMixin, BreedingEstimator):
     inflate_rate: float = 0.2
     mutation_step: float = 1.0
     step_mode: str = "relative_random"
+    linear_scaling: bool = False
+    custom_operator: Callable[[Breeding], Sequence[Recipe]] | None = None
+    custom_rate: float = 0.5

@@ -31,7 +31,8 @@ inline Names names_of(StepMode) {
 SEMGP_API Names names_of(Loss);
 SEMGP_API std::string error_name(Loss loss);  // what its history measures
 inline Names names_of(LawFunction) {
-  return {"exp", "sin", "cos", "log", "tanh", "asin", "add", "sub", "mul", "div", "sqrt", "square", "atan", "abs"};
+  return {"exp", "sin", "cos", "log",  "tanh",   "asin", "add",
+          "sub", "mul", "div", "sqrt", "square", "atan", "abs"};
 }
 inline Names names_of(Noise) { return {"auto", "absolute", "relative", "log", "given"}; }
 inline Names names_of(Function) {

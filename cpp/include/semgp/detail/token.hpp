@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 namespace semgp::detail {
@@ -41,6 +42,13 @@ struct Token {
   std::uint32_t index = 0;  // of an input or a reference
   double value = 0;         // of a constant, or the v of a formula
 };
+
+inline bool operator==(const Token& a, const Token& b) {
+  return a.op == b.op && a.index == b.index && a.value == b.value;
+}
+inline bool operator<(const Token& a, const Token& b) {
+  return std::tie(a.op, a.index, a.value) < std::tie(b.op, b.index, b.value);
+}
 
 // An expression in postfix order. Trees, offspring and a model's statements are all programs.
 using Program = std::vector<Token>;
