@@ -45,9 +45,11 @@ double plain_value(const Sum& sum, const std::vector<laws::Column>& inputs, std:
   double total = 0;
   for (const Term& term : sum) {
     double product = term.coefficient;
-    for (const Power& power : term.powers) product *= std::pow(inputs[power.input][row], power.exponent.value);
+    for (const Power& power : term.powers)
+      product *= std::pow(inputs[power.input][row], power.exponent.value);
     for (const Factor& factor : term.factors)
-      product *= std::pow(row_of(factor.shape).value(plain_value(factor.sum, inputs, row)), factor.power.value);
+      product *= std::pow(row_of(factor.shape).value(plain_value(factor.sum, inputs, row)),
+                          factor.power.value);
     total += product;
   }
   return total;
@@ -62,7 +64,9 @@ void for_random_laws(std::size_t count, Check check) {
     const Sum law = random_law(random);
     laws::Column values;
     for (std::size_t i = 0; i < kRows; ++i) values.push_back(plain_value(law, inputs, i));
-    if (!kGrammar.allows(law) || !std::all_of(values.begin(), values.end(), [](double v) { return std::abs(v) < 30; })) continue;
+    if (!kGrammar.allows(law) ||
+        !std::all_of(values.begin(), values.end(), [](double v) { return std::abs(v) < 30; }))
+      continue;
     check(law, inputs, values);
     --count;
   }
@@ -77,11 +81,13 @@ TEST(the_fitter_and_the_spelt_program_give_a_laws_plain_values) {
     const double* found = fitter.values(law);
     CHECK(found != nullptr);
     std::vector<double> cells;
-    for (std::size_t i = 0; i < kRows; ++i) cells.insert(cells.end(), {inputs[0][i], inputs[1][i], inputs[2][i] + 8});
+    for (std::size_t i = 0; i < kRows; ++i)
+      cells.insert(cells.end(), {inputs[0][i], inputs[1][i], inputs[2][i] + 8});
     const Encoder encoder{3};
     Buffer spelt(kRows);
     Expression(graph_of(program_of(law, {{0}, {1}, {2, 8}})))
-        .evaluate({MatrixView::row_major(cells.data(), kRows, 3), &encoder, kRows}, Workers(1), spelt.data());
+        .evaluate({MatrixView::row_major(cells.data(), kRows, 3), &encoder, kRows}, Workers(1),
+                  spelt.data());
     for (std::size_t i = 0; i < kRows; ++i) {
       CHECK(std::abs(found[i] - values[i]) < 1e-9);
       CHECK(std::abs(spelt[i] - values[i]) < 1e-9);
@@ -95,7 +101,8 @@ TEST(tidying_keeps_the_values) {
     const double cost = cost_of(law);
     if (!tidy(law, kGrammar)) return;
     shortened += cost_of(law) < cost;
-    for (std::size_t i = 0; i < kRows; ++i) CHECK(std::abs(plain_value(law, inputs, i) - values[i]) < 1e-9);
+    for (std::size_t i = 0; i < kRows; ++i)
+      CHECK(std::abs(plain_value(law, inputs, i) - values[i]) < 1e-9);
   });
   CHECK(shortened > 200);
 }
@@ -123,7 +130,8 @@ TEST(the_jacobian_equals_differences) {
         };
         for (std::size_t i = 0; i < kRows; ++i) {
           const double slope = target.weights[i] * (moved(1e-7, i) - moved(-1e-7, i)) / 2e-7;
-          CHECK(std::abs(jacobian(static_cast<Eigen::Index>(i), k) - slope) < 1e-4 * (1e-2 + std::abs(slope)));
+          CHECK(std::abs(jacobian(static_cast<Eigen::Index>(i), k) - slope) <
+                1e-4 * (1e-2 + std::abs(slope)));
         }
       }
     }

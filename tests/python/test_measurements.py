@@ -75,7 +75,9 @@ def test_an_input_is_rounded_only_if_it_was_measured():
         assert not law(np.round(5e5 * (moved / even[0]) ** 2, 0), x=even).exact_
 
 
-@pytest.mark.parametrize(("rows", "slope", "exact"), [(40, 7.31, True), (40, 0.731, False), (4, 731.3, False)])
+@pytest.mark.parametrize(
+    ("rows", "slope", "exact"), [(40, 7.31, True), (40, 0.731, False), (4, 731.3, False)]
+)
 def test_too_few_rows_or_digits_cannot_show_a_law_to_be_exact(rows, slope, exact):
     x = np.arange(1.0, rows + 1)
     assert law(np.round(slope * x), x=x).exact_ == exact
@@ -106,7 +108,14 @@ def test_the_data_chooses_the_noise_unless_the_user_does():
 
 @pytest.mark.parametrize(
     ("rows", "deviations", "count", "left_out"),
-    [(60, 12, 1, True), (60, 4, 1, False), (60, 12, 2, True), (60, 12, 6, False), (12, 300, 1, True), (11, 300, 1, False)],
+    [
+        (60, 12, 1, True),
+        (60, 4, 1, False),
+        (60, 12, 2, True),
+        (60, 12, 6, False),
+        (12, 300, 1, True),
+        (11, 300, 1, False),
+    ],
 )
 def test_only_a_far_and_rare_row_is_an_outlier(rows, deviations, count, left_out):
     x = np.linspace(1, 9, rows)
@@ -153,9 +162,13 @@ def test_a_guess_gets_the_constants_and_errors_of_scipy_without_a_start(cooling,
     guesses = table[table["kind"] == "guess"]
     assert list(guesses["guess"]) == model.guesses and model.noise == "auto"
     assert guesses["description_length"].is_monotonic_increasing
-    values, covariance = curve_fit(decay, t, y, [60, 1e-3, 20], bars, absolute_sigma=bars is not None)
+    values, covariance = curve_fit(
+        decay, t, y, [60, 1e-3, 20], bars, absolute_sigma=bars is not None
+    )
     found = model.pick(row=guesses.index[0]).constants_
-    assert list(found.index) == ["A", "k", "T0"] and list(found["value"]) == pytest.approx(values, 1e-6)
+    assert list(found.index) == ["A", "k", "T0"] and list(found["value"]) == pytest.approx(
+        values, 1e-6
+    )
     errors = np.sqrt(np.diag(covariance))
     assert list(found["standard_error"]) == pytest.approx(errors, 1e-3)
     assert sorted(model.constants_["standard_error"]) == pytest.approx(sorted(errors), 0.01)
@@ -200,7 +213,9 @@ def test_a_guess_without_a_value_is_reported(cooling):
 
 def test_wide_error_bars_or_a_high_price_give_a_shorter_law(cooling):
     t, y = cooling
-    sizes = [law(y, *choice, t=t).formula_size_ for choice in [({},), ({}, 15), ({"size_penalty": 20},)]]
+    sizes = [
+        law(y, *choice, t=t).formula_size_ for choice in [({},), ({}, 15), ({"size_penalty": 20},)]
+    ]
     assert sizes[0] > max(sizes[1:])
     for bars in (0, -1, np.nan, [1, 2]):
         with pytest.raises(ValueError, match="sigma"):
@@ -227,14 +242,18 @@ def test_every_row_of_the_front_can_be_picked_and_saved(cooling, tmp_path):
 def test_without_a_count_of_generations_only_time_or_an_exact_law_ends_the_search(cooling):
     t, y = cooling
     endless = semgp.LawRegressor(generations=None, max_time=200, random_state=0)
-    assert endless.fit(t[:, None], y, callback=lambda now: now.generation == 20).n_generations_ == 20
+    assert (
+        endless.fit(t[:, None], y, callback=lambda now: now.generation == 20).n_generations_ == 20
+    )
     assert endless.fit(t[:, None], 3 * t).n_generations_ == 1
 
 
 def test_the_command_line_has_them(cli, cooling):
     pd.DataFrame({"t": cooling[0], "T": cooling[1], "bar": 1.0}).to_csv("t.csv", index=False)
     fit = ("fit", "t.csv", "--method", "law", "--seed", 0, "--generations", 0, "--sigma", "bar")
-    status, output, _ = cli(*fit, "--guess", "a*exp(-k*t) + c", "--size-penalty", 2, "--pick", 1, "-o", "m")
+    status, output, _ = cli(
+        *fit, "--guess", "a*exp(-k*t) + c", "--size-penalty", 2, "--pick", 1, "-o", "m"
+    )
     assert status == 0 and "winner" in output and "under given noise" in output
     assert "  k = 0.001" in cli("show", "m")[1] and semgp.load("m").n_features_in_ == 1
     assert "--guess does not apply to boosted" in cli("fit", "t.csv", "--guess", "a*t")[2]

@@ -45,7 +45,9 @@ def test_normality_and_rank_sums():
     random = np.random.RandomState(0)
     normal, skewed = pd.Series(random.normal(size=200)), pd.Series(random.exponential(size=200))
     assert _statistics.lilliefors(normal) > 0.05 > _statistics.lilliefors(skewed)
-    _, _, raw, corrected = _statistics.rank_sums({"a": normal, "b": normal + 0.2, "c": skewed})[0]
+    _, _, raw, corrected, _ = _statistics.rank_sums({"a": normal, "b": normal + 0.2, "c": skewed})[
+        0
+    ]
     assert raw == pytest.approx(stats.ranksums(normal, normal + 0.2).pvalue, rel=0.01)
     assert corrected == 3 * raw
 
@@ -59,13 +61,41 @@ def test_paired_tests_see_a_small_steady_lead():
     assert tests[["wins", "ties", "losses"]].values.tolist() == [[20, 0, 0], [0, 20, 0], [0, 0, 20]]
 
 
+@pytest.mark.parametrize(
+    ("runs", "reference", "verdict"),
+    [
+        (5, "a", "too few runs"),
+        (6, "a", "too few runs"),
+        (7, "a", "better"),
+        (7, None, "too few runs"),
+        (8, None, "better"),
+    ],
+)
+def test_a_test_that_could_not_reject_is_no_tie(runs, reference, verdict):
+    lead = 1 + np.arange(runs) / 10
+    paired = pd.DataFrame({"a": lead, "b": 2 * lead, "c": 3 * lead, "d": lead})
+    tests = _statistics.signed_ranks(paired, reference)
+    assert len(tests) == (3 if reference else 6) and tests["verdict"][0] == verdict
+    assert tests["verdict"][2] == verdict.replace("better", "no difference found")
+
+
+def test_few_runs_or_data_sets_cannot_reject():
+    for runs, can in ((3, False), (4, True)):
+        errors = {"a": pd.Series(np.arange(runs)), "b": pd.Series(np.arange(runs) + 0.5)}
+        assert _statistics.rank_sums(errors)[0][4] == can
+    assert [_statistics.finner_can_reject(2, datasets) for datasets in (3, 4)] == [False, True]
+    assert _statistics.iman_davenport([1, 2, 3], 2) == pytest.approx(1 / 6)
+    # Demšar 2006, section 3.2.2: four methods on 14 data sets.
+    assert _statistics.critical_difference(4, 14) == pytest.approx(1.25, abs=0.005)
+
+
 def test_a_curve_that_leaves_the_scale_is_marked():
     def runs(*values):
         return pd.DataFrame({"arrays": [{"generation": np.arange(3), "train_error": values}]})
 
     ax = Figure().subplots()
     methods = {"a": runs(3, 2, 1), "b": runs(4, 3, 2), "c": runs(3, 50, 900)}
-    _curves.draw_curves(ax, methods, _curves.SERIES[0])
+    _curves.draw_curves(ax, methods, _curves.SERIES[0], "RMSE")
     assert [text.get_text() for text in ax.texts] == ["ends at 900"] and ax.get_ylim()[1] < 5
 
 
@@ -86,7 +116,7 @@ def test_a_report_has_the_figures_and_keeps_names_as_text(cli, data):
     assert Path("out/report/1-keijzer-7-curves.pdf").read_bytes().startswith(b"%PDF")
     assert "semantic diversity" in Path("out/report/1-keijzer-7-curves.svg").read_text()
     assert pd.read_csv("out/report/sizes.csv")["stored_nodes"][0] > 1
-    assert pd.read_csv("out/report/wins.csv")[["wins", "ties", "losses"]].sum(axis=1).eq(2).all()
+    assert pd.read_csv("out/report/wins.csv")[["ties", "too_few_runs"]].eq([0, 2]).all(axis=None)
     errors = pd.read_csv("out/report/errors.csv").set_index(["dataset", "method"])
     assert errors.index[0] == ("keijzer-7", "'" + AWKWARD)
     runs = bench.results("out").query("dataset == 'keijzer-7' and method == 'RVM'")

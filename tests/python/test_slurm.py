@@ -83,9 +83,9 @@ def test_a_task_that_is_out_of_time_ends_and_names_the_flag(slurm, study):
 class Site:
     """Stands in for sbatch and squeue. Each pause runs the first task."""
 
-    def __init__(self, room, squeue_failures=0, account=None):
+    def __init__(self, room, squeue_failures=0, account=None, cluster=None):
         self.room, self.squeue_failures, self.account = room, squeue_failures, account
-        self.queue, self.submitted = [], []
+        self.queue, self.submitted, self.cluster = [], [], cluster
 
     def __call__(self, command):
         status, output, errors = getattr(self, command[0])(command[1:])
@@ -103,9 +103,12 @@ class Site:
         self.submitted += [job.name for task in tasks for job in task]
         self.queue += [(f"{number} {k} {options['--job-name']}", t) for k, t in enumerate(tasks)]
         self.options = options
-        return 0, f"{number};cluster\n", ""
+        return 0, f"{number};{self.cluster}\n" if self.cluster else f"{number}\n", ""
 
-    def squeue(self, _):
+    def squeue(self, words):
+        assert f"--user={os.getuid()}" in words
+        if self.cluster and f"--clusters={self.cluster}" not in words:
+            return 0, "", ""
         if self.squeue_failures:
             self.squeue_failures -= 1
             return 1, "", "Unable to contact slurm controller"
@@ -130,6 +133,12 @@ def test_a_submit_limit_and_a_failing_squeue_lose_and_repeat_nothing(study, monk
     messages = " ".join(str(each.message) for each in caught)
     assert "squeue failed" in messages and "the rest will follow" in messages
     assert not {"--mem", "--wckey", "--partition"} & set(site.options)
+
+
+def test_tasks_on_another_cluster_are_waited_for(study, monkeypatch):
+    site = Site(9, cluster="far")
+    assert run_on(site, study, monkeypatch, options=["--clusters=near,far"]).done == 7
+    assert len(site.submitted) == 7
 
 
 def test_a_site_that_needs_an_account_says_so_and_an_option_gives_it(study, monkeypatch):

@@ -112,6 +112,7 @@ def test_hooks_and_estimators_come_from_the_studys_folder_and_may_be_edited(stud
     Path("own.py").write_text(
         "import semgp\nclass Mine(semgp.GSGPRegressor): pass\n"
         "def loss(semantics, target, factor):\n    import helper\n"
+        "    open(f'{factor}-{helper.POWER}', 'w').close()\n"
         "    return factor * (abs(semantics - target) ** helper.POWER).mean(axis=1)\n"
     )
     text = STUDY.replace('"GSGPRegressor"', '"own.py:Mine"')
@@ -120,7 +121,7 @@ def test_hooks_and_estimators_come_from_the_studys_folder_and_may_be_edited(stud
     runs = bench.results("out").query("fold == 0")
     assert list(runs["method"]) == ["small (fitness.factor=1)", "small (fitness.factor=4)"]
     for factor, run in zip((1, 4), runs.itertuples(), strict=True):
-        assert run.arrays["train_error"][-1] == pytest.approx(factor * run.train_rmse**2)
+        assert run.params["fitness.factor"] == factor and Path(f"{factor}-2").exists()
 
     Path("helper.py").write_text("POWER = 1\n")
     command = ["bench", "run", path, "--out", "out", "--jobs", 1]

@@ -32,8 +32,10 @@ Atoms::Atoms(Fitter& fitter, const Grammar& grammar, std::vector<std::uint32_t> 
     // A monomial, u log v, or at times a shifted power, as in Arrhenius's law in degrees Celsius.
     const Term& term = law[0];
     const Shape shape = term.factors.empty() ? Shape::exp : term.factors[0].shape;
-    const bool is_exponent = term.factors.empty() || (shape == Shape::log && !term.powers.empty()) ||
-                             (shape == Shape::identity && term.factors[0].sum.back().factors.empty() && is_placed && random.coin());
+    const bool is_exponent =
+        term.factors.empty() || (shape == Shape::log && !term.powers.empty()) ||
+        (shape == Shape::identity && term.factors[0].sum.back().factors.empty() && is_placed &&
+         random.coin());
     Atom& atom = all.emplace_back(Atom{term, Buffer(length), is_exponent});
     std::copy_n(values, length, atom.values.data());
   }
@@ -45,7 +47,8 @@ Term Atoms::monomial(std::size_t most_inputs, bool squares) {
   for (std::size_t count = 1 + random_.below(most_inputs); count > 0; --count) {
     const std::uint32_t input = any_input();
     const double sign = random_.sign();
-    if (term.exponent_of(input) == 0) term.raise(input, squares && random_.chance(kSquared) ? 2 * sign : sign);
+    if (term.exponent_of(input) == 0)
+      term.raise(input, squares && random_.chance(kSquared) ? 2 * sign : sign);
   }
   return term;
 }
@@ -70,7 +73,9 @@ Term Atoms::wave() {
   constexpr double kOfPair = 0.2, kOfSquares = 0.2, kSquared = 0.25;
   Sum angle = random_.chance(kOfPair) ? pair() : Sum{monomial(3, random_.chance(kOfSquares))};
   const double size = size_of(angle[0]);
-  const double rate = size > kMostAngle || size < kLeastAngle ? random_.log_uniform(1, kMostDrawnAngle) / size : one_of(kRates, random_);
+  const double rate = size > kMostAngle || size < kLeastAngle
+                          ? random_.log_uniform(1, kMostDrawnAngle) / size
+                          : one_of(kRates, random_);
   for (Term& term : angle) term.coefficient *= rate;
   const Shape shape = random_.coin() ? Shape::sin : Shape::cos;
   return function_of(shape, angle, random_.chance(kSquared) ? 2 : 1);
@@ -78,7 +83,8 @@ Term Atoms::wave() {
 
 Term Atoms::plain() {
   constexpr double kMonomial = 0.36, kPair = 0.13, kWave = 0.3, kTwoWaves = 0.05, kGrowth = 0.03;
-  constexpr double kSaturation = 0.03, kSize = 0.02, kTimesMonomial = 0.25;  // the rest are logarithms
+  constexpr double kSaturation = 0.03, kSize = 0.02,
+                   kTimesMonomial = 0.25;  // the rest are logarithms
   constexpr double kPowers[] = {1, 2, -1};
   Shares shares(random_);
   if (shares.next(kMonomial)) return monomial(4, true);
@@ -103,10 +109,12 @@ Term Atoms::plain() {
     atom = power_of({Term{}, hill}, -1);
   } else if (shares.next(kSize)) {
     Term product;
-    for (std::size_t count = 1 + random_.below(3); count > 0; --count) product.raise(any_input(), 0).value = 1;
+    for (std::size_t count = 1 + random_.below(3); count > 0; --count)
+      product.raise(any_input(), 0).value = 1;
     const bool has_sign = std::any_of(product.powers.begin(), product.powers.end(),
                                       [&](const Power& p) { return grammar_.negative[p.input]; });
-    atom = function_of(has_sign ? Shape::abs : Shape::identity, {product}, random_.coin() ? 1 : 0.5);
+    atom =
+        function_of(has_sign ? Shape::abs : Shape::identity, {product}, random_.coin() ? 1 : 0.5);
   } else {
     Sum argument{monomial(2, true)};
     if (random_.chance(0.3)) argument.emplace_back();  // log(1 + u)
@@ -120,7 +128,8 @@ Term Atoms::plain() {
 
 // The place and the width come from rows that are drawn, so they suit any units and any spacing.
 Term Atoms::placed() {
-  constexpr double kDecay = 0.16, kPeak = 0.2, kLogistic = 0.14, kShiftedPower = 0.14, kShiftedLog = 0.04;
+  constexpr double kDecay = 0.16, kPeak = 0.2, kLogistic = 0.14, kShiftedPower = 0.14,
+                   kShiftedLog = 0.04;
   constexpr double kLorentzian = 0.06, kPhasedWave = 0.18;  // the rest are steps and kinks
   constexpr double kPowers[] = {-1, -1, -1, -2, -0.5, 0.5}, kRowsInPeriod = 4;
   constexpr Shape kSteps[] = {Shape::atan, Shape::tanh, Shape::abs};
@@ -130,7 +139,9 @@ Term Atoms::placed() {
   const double place = x[random_.below(rows)], other = x[random_.below(rows)];
   const double span = std::abs(x[random_.below(rows)] - other);
   const double width = span * random_.log_uniform(0.1, 2), rate = random_.sign() / width;
-  const auto line = [&](double slope, double zero) { return Sum{Term{-slope * zero}, input_term(input, slope)}; };
+  const auto line = [&](double slope, double zero) {
+    return Sum{Term{-slope * zero}, input_term(input, slope)};
+  };
   const Sum positive = line(rate, rate > 0 ? x.minCoeff() - width : x.maxCoeff() + width);
   Term square = power_of(line(rate, place), 2);
 
@@ -140,7 +151,8 @@ Term Atoms::placed() {
     square.coefficient = -1;
     return function_of(Shape::exp, {square});
   }
-  if (shares.next(kLogistic)) return power_of({Term{}, function_of(Shape::exp, line(rate, place))}, -1);
+  if (shares.next(kLogistic))
+    return power_of({Term{}, function_of(Shape::exp, line(rate, place))}, -1);
   if (shares.next(kShiftedPower)) return power_of(positive, one_of(kPowers, random_));
   if (shares.next(kShiftedLog)) return function_of(Shape::log, positive);
   if (shares.next(kLorentzian)) return power_of({Term{}, square}, -1);
@@ -152,7 +164,8 @@ Term Atoms::placed() {
 }
 
 std::pair<const Atom*, double> Atoms::best_along(const Screen& screen, const double* along) {
-  constexpr std::size_t kCounts[] = {10, 40, 40, 150, 150, 400};  // few, so that not only the best wins
+  constexpr std::size_t kCounts[] = {10,  40,  40,
+                                     150, 150, 400};  // few, so that not only the best wins
   constexpr double kOnlyMonomials = 0.3;
   const std::size_t length = fitter_.sheet.length, first = random_.below(all.size());
   const std::size_t count = std::min(all.size(), one_of(kCounts, random_));
@@ -162,7 +175,8 @@ std::pair<const Atom*, double> Atoms::best_along(const Screen& screen, const dou
   for (std::size_t k = 0; k < count; ++k) {
     const Atom& atom = all[k == 0 ? 0 : (first + k) % all.size()];
     if (monomials && !atom.term.factors.empty()) continue;
-    array_of(scratch_.data(), length) = array_of(along, length) * array_of(atom.values.data(), length);
+    array_of(scratch_.data(), length) =
+        array_of(along, length) * array_of(atom.values.data(), length);
     const auto [gain, step] = screen.gain_and_step(scratch_.data());
     if (!(gain > most)) continue;
     most = gain;

@@ -16,7 +16,8 @@ struct Atom {
 class Atoms {
  public:
   // A `placed_share` of them have a place and a width among the rows, as a peak or a step has.
-  Atoms(Fitter& fitter, const Grammar& grammar, std::vector<std::uint32_t> inputs, double placed_share, Random& random);
+  Atoms(Fitter& fitter, const Grammar& grammar, std::vector<std::uint32_t> inputs,
+        double placed_share, Random& random);
 
   std::uint32_t any_input() { return one_of(inputs, random_); }
   Term monomial(std::size_t most_inputs, bool squares);

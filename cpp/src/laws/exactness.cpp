@@ -10,7 +10,9 @@ namespace {
 constexpr int kAllDigits = 14;  // with as many, a value was not rounded to decimals
 constexpr double kAsZero = 1e-150;
 
-int first_place_of(double value) { return static_cast<int>(std::floor(std::log10(std::abs(value)))); }
+int first_place_of(double value) {
+  return static_cast<int>(std::floor(std::log10(std::abs(value))));
+}
 
 bool evenly_spaced(Column values) {
   std::sort(values.begin(), values.end());
@@ -89,7 +91,8 @@ Column Exactness::bounds(Sum law, Fitter& fitter, const Column& y) const {
   }
   for (std::size_t i = 0; i < y.size(); ++i) {
     const double size = std::max(std::abs(y[i]), table_.least_target);
-    bounds[i] += target_.at(y[i]) + kLostToStorage * size + kLostToArithmetic * std::min(size, problem_.spread);
+    bounds[i] += target_.at(y[i]) + kLostToStorage * size +
+                 kLostToArithmetic * std::min(size, problem_.spread);
     for (std::size_t j = 0; j < inputs_.size(); ++j) {
       const double x = fitter.sheet.values[j][i];
       if (x != 0 && !by_log_input[j].empty())
@@ -105,7 +108,8 @@ std::optional<Sum> Exactness::refitted(Sum law, Fitter& fitter, bool to_the_bit)
   const Column allowed = bounds(law, fitter, y);
   if (!to_the_bit) {
     // Among the many forms that were tried, one may pass through a few coarse rows by luck.
-    const double spare_rows = static_cast<double>(y.size()) - static_cast<double>(constants_in(law));
+    const double spare_rows =
+        static_cast<double>(y.size()) - static_cast<double>(constants_in(law));
     double squares = 0;
     for (const double bound : allowed) squares += bound * bound;
     if (spare_rows * kExactCostOfRow < cost_of(law) ||

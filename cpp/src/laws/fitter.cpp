@@ -39,7 +39,8 @@ const double* Fitter::shaped(Shape shape, const double* z) {
   if (shape == Shape::exp) return exponential(z);
   const auto values = array_of(z, sheet.length);
   const ShapeRow& row = row_of(shape);
-  return values.minCoeff() < row.low || values.maxCoeff() > row.high ? nullptr : apply(row.fitted, z);
+  return values.minCoeff() < row.low || values.maxCoeff() > row.high ? nullptr
+                                                                     : apply(row.fitted, z);
 }
 
 const double* Fitter::raised(const double* base, Exponent power) {
@@ -68,7 +69,8 @@ double* Fitter::product_of(const std::vector<Power>& powers) {
   // Through logarithms, x - 1985 would lose its last digits.
   if (powers.empty() || (powers.size() == 1 && powers[0].exponent.value == 1)) {
     if (powers.empty()) std::fill_n(out, sheet.length, 1);
-    for (const Power& only : powers) std::copy_n(sheet.values[only.input].data(), sheet.length, out);
+    for (const Power& only : powers)
+      std::copy_n(sheet.values[only.input].data(), sheet.length, out);
     return out;
   }
   array_of(out, sheet.length) = 0;
@@ -123,7 +125,8 @@ double Fitter::loss(const Sum& law) {
     const auto y = array_of(target_.data(), sheet.length);
     const auto ratio = array_of(found, sheet.length) / y;
     array_of(kept, sheet.length) = ratio.max(kLeastRatio);
-    array_of(misses, sheet.length) = y * ((kLeastRatio - ratio).max(0.0) / kLeastRatio - array_of(apply(Op::log, kept), sheet.length));
+    array_of(misses, sheet.length) = y * ((kLeastRatio - ratio).max(0.0) / kLeastRatio -
+                                          array_of(apply(Op::log, kept), sheet.length));
     by_output_ = apply(Op::divide, weights_.data(), kept, slopes);
   }
   residual_ = apply(Op::multiply, misses, weights_.data(), misses);
@@ -186,7 +189,8 @@ void Fitter::pass_back(Sum& sum, const double* by_sum, Shape within, const Place
       parameters.push_back({&term.coefficient});
     }
     for (Power& power : term.powers) {
-      if (power.exponent.moves()) add_exponent(place, power.exponent.value, sheet.logs[power.input].data());
+      if (power.exponent.moves())
+        add_exponent(place, power.exponent.value, sheet.logs[power.input].data());
     }
     for (Factor& factor : term.factors) {
       const Stage stage = stages_[next_stage_++];
@@ -198,7 +202,8 @@ void Fitter::pass_back(Sum& sum, const double* by_sum, Shape within, const Place
       // The derivative of log f(z)^p is p f'(z) / f(z).
       double* by_argument = take();
       array_of(by_argument, sheet.length) = array_of(by_log, sheet.length) * factor.power.value;
-      if (factor.shape != Shape::exp) apply(Op::multiply, by_argument, apply(Op::inverse, stage.base), by_argument);
+      if (factor.shape != Shape::exp)
+        apply(Op::multiply, by_argument, apply(Op::inverse, stage.base), by_argument);
       if (factor.shape != Shape::exp && factor.shape != Shape::identity)
         apply(Op::multiply, by_argument, slope_of(factor.shape, stage), by_argument);
       pass_back(factor.sum, by_argument, factor.shape, &place);
@@ -212,7 +217,8 @@ void Fitter::differentiate(Sum& law, Jacobian kind) {
   parameters.clear();
   next_unit_ = next_stage_ = 0;
   centres_ = kind == Jacobian::centred;
-  if (kind != Jacobian::outer_coefficients) return pass_back(law, by_output_, Shape::identity, nullptr);
+  if (kind != Jacobian::outer_coefficients)
+    return pass_back(law, by_output_, Shape::identity, nullptr);
   for_each_term(law, [&](Term& term, const Sum& sum) {
     const double* unit = units_[next_unit_++];
     if (&sum != &law) return;
@@ -255,7 +261,8 @@ double Fitter::descend(Sum& law, const Effort& effort, Jacobian kind) {
   constexpr double kDampingAfterMiss = 1e-6, kNearlyExact = 1e-8, kNothingLeft = 1e-30;
   constexpr int kTries = 5, kStepsOfGrace = 3;  // after those, it must gain a tenth on a rival
   const bool linear = kind == Jacobian::outer_coefficients;
-  double least = loss(law), damping = linear || least < kNearlyExact ? kSlightDamping : kFirstDamping;
+  double least = loss(law),
+         damping = linear || least < kNearlyExact ? kSlightDamping : kFirstDamping;
   Eigen::MatrixXd gram;
   Eigen::VectorXd pull, scales;
   Eigen::LLT<Eigen::MatrixXd> solver;
@@ -288,7 +295,8 @@ double Fitter::descend(Sum& law, const Effort& effort, Jacobian kind) {
     }
     damping = std::max(damping / 10, kLeastDamping);
     idle = least > (1 - effort.least_gain) * before ? idle + 1 : 0;
-    if (tries == 0 || (iteration >= kStepsOfGrace && least > effort.rival && least > 0.9 * before)) break;
+    if (tries == 0 || (iteration >= kStepsOfGrace && least > effort.rival && least > 0.9 * before))
+      break;
   }
   return least;
 }
@@ -302,8 +310,10 @@ Eigen::VectorXd standard_errors_of(Eigen::MatrixXd jacobian) {
   Eigen::MatrixXd r = jacobian.householderQr().matrixQR().topRows(count);
   // So that a constant which another can stand in for spoils only their own errors.
   for (double& pivot : r.diagonal()) pivot = std::copysign(std::max(std::abs(pivot), 1e-15), pivot);
-  const Eigen::ArrayXd spreads =
-      r.triangularView<Eigen::Upper>().solve(Eigen::MatrixXd::Identity(count, count)).rowwise().norm();
+  const Eigen::ArrayXd spreads = r.triangularView<Eigen::Upper>()
+                                     .solve(Eigen::MatrixXd::Identity(count, count))
+                                     .rowwise()
+                                     .norm();
   return (spreads < 1e13).select(spreads * scales.array(), HUGE_VAL);
 }
 

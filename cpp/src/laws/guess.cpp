@@ -16,7 +16,8 @@ bool is_number(const Sum& sum) { return sum.size() == 1 && sum[0].is_constant();
 Term as_term(Sum sum) { return sum.size() == 1 ? std::move(sum[0]) : power_of(std::move(sum), 1); }
 
 Sum applied(Shape shape, Sum argument, double power = 1) {
-  if (is_number(argument)) return {Term{std::pow(row_of(shape).value(argument[0].coefficient), power)}};
+  if (is_number(argument))
+    return {Term{std::pow(row_of(shape).value(argument[0].coefficient), power)}};
   return {function_of(shape, std::move(argument), power)};
 }
 
@@ -28,12 +29,14 @@ Sum times(Sum a, Sum b) {
 
 // v ^ u is exp(u log v).
 Sum to_the(Sum base, Sum exponent) {
-  if (is_number(exponent)) return applied(Shape::identity, std::move(base), exponent[0].coefficient);
+  if (is_number(exponent))
+    return applied(Shape::identity, std::move(base), exponent[0].coefficient);
   return applied(Shape::exp, times(std::move(exponent), applied(Shape::log, std::move(base))));
 }
 
 Sum called(const std::string& name, Sum argument) {
-  if (name == "sqrt" || name == "square") return to_the(std::move(argument), {Term{name == "sqrt" ? 0.5 : 2}});
+  if (name == "sqrt" || name == "square")
+    return to_the(std::move(argument), {Term{name == "sqrt" ? 0.5 : 2}});
   const Names names = names_of(LawFunction());
   for (std::size_t shape = 1; shape < kShapes; ++shape) {
     if (name == names[static_cast<std::size_t>(kShapeRows[shape].function)])
@@ -68,17 +71,21 @@ Sum combined(const FormulaNode& node, Sum a, Sum b) {
 
 }  // namespace
 
-Guess::Guess(std::string given, const Evidence& evidence) : source(std::move(given)), evidence_(evidence) {
+Guess::Guess(std::string given, const Evidence& evidence)
+    : source(std::move(given)), evidence_(evidence) {
   try {
     require(source.size() <= kLongestGuess, "it is longer than ", kLongestGuess, " letters");
-    require(source.find('=') == source.npos || source.find('`') != source.npos, "it is an equation: give only its right side");
+    require(source.find('=') == source.npos || source.find('`') != source.npos,
+            "it is an equation: give only its right side");
     formula_ = parse_formula(source);
     bind_names();
     // Constants that differ, so that nothing cancels.
-    Sum law = law_at(Eigen::VectorXd::LinSpaced(static_cast<Eigen::Index>(names_.size()), 1.1, 1.9).cwiseSqrt());
+    Sum law = law_at(
+        Eigen::VectorXd::LinSpaced(static_cast<Eigen::Index>(names_.size()), 1.1, 1.9).cwiseSqrt());
     const Grammar& grammar = evidence.grammar;
-    require(tidy(law, {~0u, grammar.negative}), "a law has no function inside another, at most ", kMostTerms,
-            " terms, brackets ", kDeepest, " deep, and exponents up to ", kLargestExponent);
+    require(tidy(law, {~0u, grammar.negative}), "a law has no function inside another, at most ",
+            kMostTerms, " terms, brackets ", kDeepest, " deep, and exponents up to ",
+            kLargestExponent);
     require(grammar.allows(law), "it needs a function that `functions` leaves out");
   } catch (const Error& error) {
     fail("the guess '", source.substr(0, 200), "' cannot be a law: ", error.what());
@@ -94,25 +101,30 @@ void Guess::bind_names() {
   std::vector<FormulaNode*> input_nodes;
   for (FormulaNode& node : formula_) {
     if (node.kind != FormulaNode::variable) continue;
-    const auto column = static_cast<std::size_t>(std::find(columns.begin(), columns.end(), node.name) - columns.begin());
+    const auto column = static_cast<std::size_t>(
+        std::find(columns.begin(), columns.end(), node.name) - columns.begin());
     if (column < columns.size()) {
       const auto own = std::find_if(table.sources.begin(), table.sources.end(), [&](Source s) {
-        return encoder.feature(s.feature).column == column && encoder.feature(s.feature).form == Feature::value;
+        return encoder.feature(s.feature).column == column &&
+               encoder.feature(s.feature).form == Feature::value;
       });
       require(own != table.sources.end(), "the column '", node.name,
-              "' holds no numbers that vary, or is not among the ", kMostInputs, " that are searched");
+              "' holds no numbers that vary, or is not among the ", kMostInputs,
+              " that are searched");
       node.count = inputs_.emplace_back(static_cast<std::uint32_t>(own - table.sources.begin()));
       input_nodes.push_back(&node);
     } else if (node.name == "pi") {
       node = {FormulaNode::number, 0, kPi};
     } else {
-      node.count = static_cast<std::size_t>(std::find(names_.begin(), names_.end(), node.name) - names_.begin());
+      node.count = static_cast<std::size_t>(std::find(names_.begin(), names_.end(), node.name) -
+                                            names_.begin());
       if (node.count == names_.size()) names_.push_back(node.name);
     }
   }
   require(!inputs_.empty(), "it names no column; the first is '", columns[0], "'");
-  require(names_.size() <= kMostConstants && names_.size() < table.target.size(), "it has ", names_.size(),
-          " constants, and may have up to ", kMostConstants, ", but fewer than there are rows");
+  require(names_.size() <= kMostConstants && names_.size() < table.target.size(), "it has ",
+          names_.size(), " constants, and may have up to ", kMostConstants,
+          ", but fewer than there are rows");
   for (FormulaNode* node : input_nodes) node->count += names_.size();
 }
 
@@ -143,7 +155,8 @@ bool Guess::is_linear_in(const std::vector<bool>& chosen) const {
   std::vector<int> degrees;
   for (const FormulaNode& node : formula_) {
     if (node.kind == FormulaNode::number || node.kind == FormulaNode::variable) {
-      degrees.push_back(node.kind == FormulaNode::variable && node.count < chosen.size() && chosen[node.count]);
+      degrees.push_back(node.kind == FormulaNode::variable && node.count < chosen.size() &&
+                        chosen[node.count]);
       continue;
     }
     const int b = degrees.back();
@@ -154,7 +167,8 @@ bool Guess::is_linear_in(const std::vector<bool>& chosen) const {
     } else if (node.kind == FormulaNode::quotient) {
       a += 2 * b;
     } else {
-      a = std::max(a, b) * (node.kind == FormulaNode::power || node.kind == FormulaNode::call ? 2 : 1);
+      a = std::max(a, b) *
+          (node.kind == FormulaNode::power || node.kind == FormulaNode::call ? 2 : 1);
     }
     a = std::min(a, 2);
   }
@@ -168,7 +182,8 @@ std::optional<Guess::Fit> Guess::fit(Random random, const std::function<void()>&
     linear[k] = is_linear_in(linear);
   }
   const auto& [noise, target] = *evidence_.targets.begin();
-  const Family family{[this](const Eigen::VectorXd& constants) { return law_at(constants); }, linear, inputs_};
+  const Family family{[this](const Eigen::VectorXd& constants) { return law_at(constants); },
+                      linear, inputs_};
   const std::optional<Minimum> found = least_squares(family, evidence_, target, random, poll);
   if (!found) return {};
   Fit fit{law_at(found->constants), noise, {}};

@@ -49,14 +49,16 @@ Evidence::Evidence(const Problem& source, const LawSettings& chosen, std::uint64
       grammar{bit_of(Shape::identity), {}} {
   for (std::size_t shape = 0; shape < kShapes; ++shape) {
     const auto& named = settings.functions;
-    if (std::count(named.begin(), named.end(), kShapeRows[shape].function)) grammar.shapes |= 1u << shape;
+    if (std::count(named.begin(), named.end(), kShapeRows[shape].function))
+      grammar.shapes |= 1u << shape;
   }
   for (const auto& [low, high] : table.ranges) grammar.negative.push_back(low < 0);
   const bool has_zero = std::count(table.target.begin(), table.target.end(), 0.0);
   require(settings.noise != Noise::log || !has_zero,
           "noise is 'log', but a target is 0, which has no logarithm: use 'relative'");
   std::vector<Noise> rivals{settings.noise};
-  if (settings.noise == Noise::automatic) rivals = {Noise::absolute, has_zero ? Noise::relative : Noise::log};
+  if (settings.noise == Noise::automatic)
+    rivals = {Noise::absolute, has_zero ? Noise::relative : Noise::log};
   for (const Noise noise : rivals) {
     Target& target = targets.emplace(noise, target_under(noise, table)).first->second;
     target.rounding_loss = exactness.rounding_loss(target);
@@ -66,7 +68,8 @@ Evidence::Evidence(const Problem& source, const LawSettings& chosen, std::uint64
 double Evidence::variance_of(Noise noise, double loss, std::size_t constants) const {
   const double spare_rows = static_cast<double>(sheet.count) - static_cast<double>(constants);
   // Nothing is gained by fitting within the error bars.
-  const double given = noise == Noise::given ? targets.at(noise).weights[0] / table.root_weights[0] : 0;
+  const double given =
+      noise == Noise::given ? targets.at(noise).weights[0] / table.root_weights[0] : 0;
   return std::max(loss / std::max(1.0, spare_rows), given * given);
 }
 
@@ -112,18 +115,21 @@ bool Judge::admits(const Sum& law, bool rough) {
 
 double Judge::nats_of_form(const Verdict& verdict) const {
   if (verdict.guessed) return 0;
-  const double cost = cost_of(verdict.law) - kCostOfItsDigits * static_cast<double>(real_exponents_in(verdict.law));
+  const double cost =
+      cost_of(verdict.law) - kCostOfItsDigits * static_cast<double>(real_exponents_in(verdict.law));
   std::vector<bool> used(evidence.table.inputs.size());
   mark_inputs_in(verdict.law, used);
   const auto inputs = static_cast<double>(evidence.table.originals);
-  const double price = KNOB("NATS", kNatsOfCost) * std::log(static_cast<double>(evidence.sheet.count));
+  const double price =
+      KNOB("NATS", kNatsOfCost) * std::log(static_cast<double>(evidence.sheet.count));
   double nats = price * cost;
   // Each input is one of many, and a shifted one has its origin to tell too.
   for (std::size_t j = 0; j < used.size(); ++j) {
     if (used[j]) nats += std::log(inputs) + (j < evidence.table.originals ? 0 : price);
   }
   for_each_term(verdict.law, [&](const Term& term, const Sum&) {
-    for (const Factor& factor : term.factors) nats += bit_of(factor.shape) & kWaves ? KNOB("WAVE", kNatsOfWave) : 0;
+    for (const Factor& factor : term.factors)
+      nats += bit_of(factor.shape) & kWaves ? KNOB("WAVE", kNatsOfWave) : 0;
   });
   return evidence.settings.size_penalty * nats;
 }
@@ -138,19 +144,24 @@ void Judge::measure(Verdict& verdict) {
   const Table& table = evidence.table;
   Fitter& fitter = fitter_for({{}, noise, verdict.outliers});
   const double found = fitter.loss(verdict.law);
-  const double loss = verdict.to_the_bit ? target.exact_loss : std::max({found, target.exact_loss, target.rounding_loss});
+  const double loss = verdict.to_the_bit
+                          ? target.exact_loss
+                          : std::max({found, target.exact_loss, target.rounding_loss});
   fitter.differentiate(verdict.law);
   const auto all_rows = static_cast<double>(table.target.size());
   const double rows = all_rows - static_cast<double>(verdict.outliers.size());
-  verdict.variance = evidence.variance_of(noise, loss, fitter.columns.size() + verdict.outliers.size());
+  verdict.variance =
+      evidence.variance_of(noise, loss, fitter.columns.size() + verdict.outliers.size());
 
   const double spare_rows = rows - static_cast<double>(fitter.columns.size());
-  double nats = (rows * std::log(2 * kPi * verdict.variance) + spare_rows) / 2 - sum_of_logs(target.weights);
+  double nats =
+      (rows * std::log(2 * kPi * verdict.variance) + spare_rows) / 2 - sum_of_logs(target.weights);
   // With J = Q R, R's diagonal has what the rows tell of each constant, given those before it.
   const Eigen::VectorXd pivots = fitter.jacobian().householderQr().matrixQR().diagonal();
   for (Eigen::Index k = 0; k < pivots.size(); ++k) {
     const double constant = *fitter.parameters[static_cast<std::size_t>(k)].value;
-    nats += std::max(kLeastNatsOfDigits, std::log(std::abs(constant * pivots[k]) / std::sqrt(3 * verdict.variance)));
+    nats += std::max(kLeastNatsOfDigits,
+                     std::log(std::abs(constant * pivots[k]) / std::sqrt(3 * verdict.variance)));
   }
   // An outlier is told by its place and its value.
   const double* values = fitter.values(verdict.law);
@@ -167,7 +178,9 @@ std::optional<Verdict> Judge::refitted(Verdict verdict, const Effort& effort) {
   const Table& table = evidence.table;
   verdict.loss = fitter_for(verdict).fit(verdict.law, effort);
   const std::size_t rows = table.target.size() - verdict.outliers.size();
-  if (verdict.loss == HUGE_VAL || constants_in(verdict.law) >= rows || !evidence.grammar.allows(verdict.law)) return {};
+  if (verdict.loss == HUGE_VAL || constants_in(verdict.law) >= rows ||
+      !evidence.grammar.allows(verdict.law))
+    return {};
   verdict.rough = verdict.loss > kRoughShare * target.variance;
   if (!admits(verdict.law, verdict.rough)) return {};
 

@@ -47,7 +47,8 @@ class Judge {
   std::size_t nodes_of(const Sum& law) const;
   // Whether a law is short enough and, if it is only `rough`, stays near the target's range.
   bool admits(const Sum& law, bool rough);
-  // Under the noise and without the outliers that suit it best. Nothing, if it may not be the model.
+  // Under the noise and without the outliers that suit it best. Nothing, if it may not be the
+  // model.
   std::optional<Verdict> judge(const Sum& law, bool guessed = false);
   // Under the noise and without the outliers that the verdict names.
   std::optional<Verdict> refitted(Verdict verdict, const Effort& effort);

@@ -74,7 +74,8 @@ bool Grammar::allows(const Sum& law) const { return well_formed(law, *this, Shap
 std::pair<double, double> nearest_on_grid(double exponent) {
   constexpr double kAgainstHalves = 0.2;
   const double whole = std::round(exponent), half = std::floor(exponent) + 0.5;
-  const double to_whole = std::abs(exponent - whole), to_half = kAgainstHalves + std::abs(exponent - half);
+  const double to_whole = std::abs(exponent - whole),
+               to_half = kAgainstHalves + std::abs(exponent - half);
   return to_whole <= to_half ? std::pair(whole, to_whole) : std::pair(half, to_half);
 }
 

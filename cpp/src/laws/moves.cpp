@@ -37,7 +37,8 @@ class Move {
     constexpr double kPowers[] = {1, 1, -1, -1, -1, 0.5, -0.5, -0.5, 2, -2};
     const auto [atom, step] = screened(place_.by_log);
     Term g = atom->term;
-    constexpr double kAsPowerOfSum = 0.4, kAsNewTerm = 0.15, kUnitCoefficient = 0.3, kShortOfPole = 0.8;
+    constexpr double kAsPowerOfSum = 0.4, kAsNewTerm = 0.15, kUnitCoefficient = 0.3,
+                     kShortOfPole = 0.8;
     const double as_exponent = atom->is_exponent && !g.factors.empty() ? 0.6 : 0.1;
     Shares shares(random_);
     if (shares.next(as_exponent)) {
@@ -45,7 +46,8 @@ class Move {
       term_.factors.push_back({Shape::exp, {g}});
     } else if (shares.next(kAsPowerOfSum)) {
       const double power = one_of(kPowers, random_);
-      g.coefficient = random_.chance(kUnitCoefficient) ? std::copysign(1, step / power) : step / power;
+      g.coefficient =
+          random_.chance(kUnitCoefficient) ? std::copysign(1, step / power) : step / power;
       const double lowest = (g.coefficient * values_of(*atom)).minCoeff();
       if (power < 1 && lowest <= -1) g.coefficient *= -kShortOfPole / lowest;
       term_.factors.push_back({Shape::identity, {Term{}, g}, {power}});
@@ -80,7 +82,8 @@ class Move {
     Factor& factor = one_of(term_.factors, random_);
     const double power = one_of(kPowers, random_);
     keeping_size([&] {
-      factor.shape == Shape::identity ? change_power(factor, power) : change_function(factor, power);
+      factor.shape == Shape::identity ? change_power(factor, power)
+                                      : change_function(factor, power);
     });
   }
 
@@ -106,11 +109,13 @@ class Move {
   // term's own sum under a power.
   void regroup() {
     constexpr double kSeeksSquare = 0.3, kPassedOver = 0.2;
-    if ((random_.coin() && share_denominator()) || (random_.chance(kSeeksSquare) && complete_square()))
+    if ((random_.coin() && share_denominator()) ||
+        (random_.chance(kSeeksSquare) && complete_square()))
       return;
     for (auto factor = term_.factors.begin(); factor != term_.factors.end(); ++factor) {
       const double power = factor->power.value;
-      if (factor->shape != Shape::identity || (power != 1 && power != 2) || random_.chance(kPassedOver))
+      if (factor->shape != Shape::identity || (power != 1 && power != 2) ||
+          random_.chance(kPassedOver))
         continue;
       Sum parts = expanded(factor->sum, power);
       term_.factors.erase(factor);
@@ -131,7 +136,8 @@ class Move {
     Term u = moves_inside ? Term{1, term_.powers} : atoms_.monomial(4, false);
     // Large enough to bend, and within the function's domain.
     if (shape != Shape::log)
-      u.coefficient = std::min(0.8 * row_of(shape).high, random_.coin() ? 1.0 : 3.0) / atoms_.size_of(u);
+      u.coefficient =
+          std::min(0.8 * row_of(shape).high, random_.coin() ? 1.0 : 3.0) / atoms_.size_of(u);
     Factor factor{shape, {u}};
     if (shape == Shape::exp) {
       factor.sum[0].coefficient *= random_.sign();

@@ -41,7 +41,8 @@ class Landscape {
     Eigen::MatrixXd gram = design.transpose() * design;
     gram.diagonal().array() += 1e-14;
     const VectorXd steps = gram.llt().solve(design.transpose() * base);
-    for (Eigen::Index c = 0; c < design.cols(); ++c) constants[solved_[static_cast<std::size_t>(c)]] = steps[c] * scales[c];
+    for (Eigen::Index c = 0; c < design.cols(); ++c)
+      constants[solved_[static_cast<std::size_t>(c)]] = steps[c] * scales[c];
     return base - design * steps;
   }
 
@@ -52,17 +53,20 @@ class Landscape {
 
   // Levenberg-Marquardt, with slopes from differences.
   Minimum descend(Minimum from, int steps, double least_gain) {
-    constexpr double kDifference = 1e-7, kFirstDamping = 1e-3, kLeastDamping = 1e-15, kMostDamping = 1e6;
+    constexpr double kDifference = 1e-7, kFirstDamping = 1e-3, kLeastDamping = 1e-15,
+                     kMostDamping = 1e6;
     double damping = kFirstDamping;
     for (double before = HUGE_VAL; steps > 0 && from.loss < (1 - least_gain) * before; --steps) {
       const VectorXd residual = residual_at(from.constants);
-      Eigen::MatrixXd jacobian = Eigen::MatrixXd::Zero(residual.size(), static_cast<Eigen::Index>(moved.size()));
+      Eigen::MatrixXd jacobian =
+          Eigen::MatrixXd::Zero(residual.size(), static_cast<Eigen::Index>(moved.size()));
       for (Eigen::Index c = 0; c < jacobian.cols(); ++c) {
         VectorXd stepped = from.constants;
         double& value = stepped[moved[static_cast<std::size_t>(c)]];
         const double change = kDifference * (value == 0 ? 1 : value);
         value += change;
-        if (const VectorXd other = residual_at(stepped); other.size()) jacobian.col(c) = (residual - other) / change;
+        if (const VectorXd other = residual_at(stepped); other.size())
+          jacobian.col(c) = (residual - other) / change;
       }
       const VectorXd scales = jacobian.colwise().norm().cwiseMax(1e-100).cwiseInverse();
       const Eigen::MatrixXd scaled = jacobian * scales.asDiagonal();
@@ -71,7 +75,8 @@ class Landscape {
         gram.diagonal().setConstant(1 + damping);
         const VectorXd step = gram.llt().solve(scaled.transpose() * residual).cwiseProduct(scales);
         VectorXd stepped = from.constants;
-        for (Eigen::Index c = 0; c < step.size(); ++c) stepped[moved[static_cast<std::size_t>(c)]] += step[c];
+        for (Eigen::Index c = 0; c < step.size(); ++c)
+          stepped[moved[static_cast<std::size_t>(c)]] += step[c];
         if (Minimum next = at(stepped); next.loss < before) from = std::move(next);
       }
       damping = std::max(damping / 100, kLeastDamping);
@@ -97,7 +102,8 @@ class Landscape {
 double draw_constant(const Family& family, const Table& table, Random& random) {
   constexpr double kPowers[] = {1, 1, -1, -1, -1, 0, 0, 0, 2, -2, -3};
   constexpr double kOfTarget = 0.1, kPlace = 0.2, kNegative = 0.25, kSpread = 8;
-  const Column& x = random.chance(kOfTarget) ? table.target : table.inputs[one_of(family.inputs, random)];
+  const Column& x =
+      random.chance(kOfTarget) ? table.target : table.inputs[one_of(family.inputs, random)];
   const double place = one_of(x, random), distance = std::abs(place - one_of(x, random));
   if (random.chance(kPlace)) return place;
   const double size = std::pow(random.coin() ? distance : std::abs(place), one_of(kPowers, random));
@@ -107,8 +113,9 @@ double draw_constant(const Family& family, const Table& table, Random& random) {
 
 }  // namespace
 
-std::optional<Minimum> least_squares(const Family& family, const Evidence& evidence, const Target& target,
-                                     Random& random, const std::function<void()>& poll) {
+std::optional<Minimum> least_squares(const Family& family, const Evidence& evidence,
+                                     const Target& target, Random& random,
+                                     const std::function<void()>& poll) {
   constexpr double kRoughGain = 1e-3, kFineGain = 1e-11;
   const Table& table = evidence.table;
   const Table::Sample sample = table.sample(random, kFewRows, target.softening);
@@ -118,7 +125,8 @@ std::optional<Minimum> least_squares(const Family& family, const Evidence& evide
     Minimum best{from.constants};
     for (std::size_t draw = 0; draw < kDrawsForADescent && !landscape.moved.empty(); ++draw) {
       VectorXd constants = from.constants;
-      for (std::size_t k = 0, count = all ? landscape.moved.size() : 1 + random.below(2); k < count; ++k) {
+      for (std::size_t k = 0, count = all ? landscape.moved.size() : 1 + random.below(2); k < count;
+           ++k) {
         double& constant = constants[all ? landscape.moved[k] : one_of(landscape.moved, random)];
         constant = draw_constant(family, table, random);
       }
@@ -130,7 +138,8 @@ std::optional<Minimum> least_squares(const Family& family, const Evidence& evide
   for (std::size_t start = 0; start < kStarts; ++start) {
     Minimum own = redrawn(best, true);
     for (std::size_t k = 0; k < kRedrawsForEach * landscape.moved.size(); ++k) {
-      if (Minimum next = redrawn(own, own.loss == HUGE_VAL); next.loss < own.loss) own = std::move(next);
+      if (Minimum next = redrawn(own, own.loss == HUGE_VAL); next.loss < own.loss)
+        own = std::move(next);
     }
     own = landscape.descend(own, kLongDescent, kFineGain);
     if (own.loss < best.loss) best = std::move(own);

@@ -20,7 +20,8 @@ struct Minimum {
   Eigen::MatrixXd jacobian = {};
 };
 
-std::optional<Minimum> least_squares(const Family& family, const Evidence& evidence, const Target& target,
-                                     Random& random, const std::function<void()>& poll);
+std::optional<Minimum> least_squares(const Family& family, const Evidence& evidence,
+                                     const Target& target, Random& random,
+                                     const std::function<void()>& poll);
 
 }  // namespace semgp::detail::laws

@@ -32,7 +32,8 @@ RoundPlan plan_for_rough_fit(std::size_t round) {
 
 }  // namespace
 
-RoundPlan plan_of(std::size_t generation, std::size_t round, const Table& table, const Verdict* winner, const RowList& suspects) {
+RoundPlan plan_of(std::size_t generation, std::size_t round, const Table& table,
+                  const Verdict* winner, const RowList& suspects) {
   constexpr double kLowPrice = 0.1, kPlacedShare = 0.3;
   constexpr std::size_t kMostExtraMoves = 6;
   const bool rough = winner && winner->rough && generation > kGenerationsBeforeRough;
@@ -41,7 +42,8 @@ RoundPlan plan_of(std::size_t generation, std::size_t round, const Table& table,
   if (rough || round == 3) {
     // These weigh the rows as the judge does, and have time for more moves if there are few.
     plan.highest_price = kLowPrice;
-    const bool relative = winner && (winner->noise == Noise::log || winner->noise == Noise::relative);
+    const bool relative =
+        winner && (winner->noise == Noise::log || winner->noise == Noise::relative);
     plan.softening = relative ? table.least_target : 0;
     plan.moves *= std::clamp<std::size_t>(plan.rows / table.target.size(), 1, kMostExtraMoves);
   } else {
@@ -51,7 +53,8 @@ RoundPlan plan_of(std::size_t generation, std::size_t round, const Table& table,
   const std::size_t style = turn % 4;
   const bool few_inputs = table.originals <= kFewInputs;
   plan.waves = OFF("waves") || (few_inputs ? style % 2 == 1 : style != 0);
-  plan.placed_share = !OFF("placed") && (few_inputs ? style != 1 : style == 0) ? KNOB("PLACED", kPlacedShare) : 0;
+  plan.placed_share =
+      !OFF("placed") && (few_inputs ? style != 1 : style == 0) ? KNOB("PLACED", kPlacedShare) : 0;
   plan.shifted = (turn + generation / 2) % 2 == 0 && !OFF("shifted");
   plan.baselines = generation == 1 && round < 2;
   if (round > 0) plan.left_out = suspects;

@@ -12,9 +12,9 @@ namespace {
 
 constexpr Effort kRefit{20, HUGE_VAL, 1e-4};
 
-// Makes the cut of this number in the law that the fitter last differentiated, if there are so many.
-// Each term, power and factor can go, a real exponent can be rounded, a function of something tiny
-// can give way to its argument, and a phase can turn a sine into a cosine.
+// Makes the cut of this number in the law that the fitter last differentiated, if there are so
+// many. Each term, power and factor can go, a real exponent can be rounded, a function of something
+// tiny can give way to its argument, and a phase can turn a sine into a cosine.
 bool make_cut(Fitter& fitter, std::size_t number) {
   std::size_t cuts = 0;
   const auto is_next = [&] { return cuts++ == number; };
@@ -37,12 +37,15 @@ bool make_cut(Fitter& fitter, std::size_t number) {
 }
 
 bool is_power_of_one_input(const Term& term, double exponent) {
-  return term.factors.empty() && term.powers.size() == 1 && term.powers[0].exponent.value == exponent;
+  return term.factors.empty() && term.powers.size() == 1 &&
+         term.powers[0].exponent.value == exponent;
 }
 
 // exp(b x + a x^2) is exp(-a h^2) exp(a (x + h)^2), with h = b / 2a.
 void show_peak(Term& term, Sum& exponent) {
-  if (exponent.size() != 2 || !is_power_of_one_input(exponent[0], 1) || !is_power_of_one_input(exponent[1], 2)) return;
+  if (exponent.size() != 2 || !is_power_of_one_input(exponent[0], 1) ||
+      !is_power_of_one_input(exponent[1], 2))
+    return;
   const std::uint32_t input = exponent[0].powers[0].input;
   const double a = exponent[1].coefficient, h = exponent[0].coefficient / (2 * a);
   if (a > 0 || exponent[1].powers[0].input != input) return;
@@ -57,14 +60,17 @@ void show_places(Sum& law, const Table& table) {
     for (Factor& factor : term.factors) {
       Sum& sum = factor.sum;
       if (factor.shape == Shape::exp) show_peak(term, sum);
-      if (!row_of(factor.shape).scales || sum.size() != 2 || !sum[0].is_constant() || !is_power_of_one_input(sum[1], 1))
+      if (!row_of(factor.shape).scales || sum.size() != 2 || !sum[0].is_constant() ||
+          !is_power_of_one_input(sum[1], 1))
         continue;
       const std::uint32_t input = sum[1].powers[0].input;
       const double rate = sum[1].coefficient, origin = table.sources[input].origin;
       if (std::abs(rate) > 1 && origin == 0) continue;
-      const double out = factor.power.is_whole() || factor.shape == Shape::abs ? rate : std::abs(rate);
+      const double out =
+          factor.power.is_whole() || factor.shape == Shape::abs ? rate : std::abs(rate);
       term.coefficient *= std::pow(row_of(factor.shape).value(out), factor.power.value);
-      sum = {input_term(table.original_of(input), rate / out), Term{(sum[0].coefficient - rate * origin) / out}};
+      sum = {input_term(table.original_of(input), rate / out),
+             Term{(sum[0].coefficient - rate * origin) / out}};
     }
   });
 }
@@ -88,14 +94,16 @@ std::vector<double> candidates_for(double size, double error, int most_intricate
   std::vector<double> found;
   for (const SimpleNumber& number : simple_numbers_near(size, kSimpleWithinErrors * error)) {
     const double doubt = number.pi_power || number.rooted ? kIrrationalDoubt : 1;
-    if (number.intricacy() <= most_intricate && error * number.intricacy() * doubt < kSimpleByChance)
+    if (number.intricacy() <= most_intricate &&
+        error * number.intricacy() * doubt < kSimpleByChance)
       found.push_back(number.value());
   }
   for (int digits = 1; decimals && digits <= kMostDecimals; ++digits) {
     double rounded = 0;
     read_number(text(std::setprecision(digits), size), rounded);
     const double intricacy = std::pow(10.0, digits);
-    if (std::abs(rounded / size - 1) <= kSimpleWithinErrors * error && error * intricacy < kSimpleByChance)
+    if (std::abs(rounded / size - 1) <= kSimpleWithinErrors * error &&
+        error * intricacy < kSimpleByChance)
       found.push_back(rounded);
   }
   return found;
@@ -113,7 +121,8 @@ Verdict pruned(Judge& judge, Verdict verdict) {
     if (!make_cut(fitter, number)) return verdict;
     if (!tidy(cut.law, judge.evidence.grammar)) continue;
     fitter.fit_outer(cut.law);
-    const std::optional<Verdict> shorter = judge.refitted(cut, {kRefit.iterations, verdict.loss, kRefit.least_gain});
+    const std::optional<Verdict> shorter =
+        judge.refitted(cut, {kRefit.iterations, verdict.loss, kRefit.least_gain});
     if (!shorter || shorter->score > verdict.score - kLeastNatsSaved) continue;
     verdict = *shorter;
     number = SIZE_MAX;
@@ -133,7 +142,8 @@ Verdict with_simple_numbers(Judge& judge, Verdict verdict) {
     verdict.error = simpler->error;
     return true;
   };
-  const double most_loss = verdict.loss + kSimpleWithinErrors * kSimpleWithinErrors * verdict.variance;
+  const double most_loss =
+      verdict.loss + kSimpleWithinErrors * kSimpleWithinErrors * verdict.variance;
   Verdict placed = verdict;
   show_places(placed.law, judge.evidence.table);
   adopt(placed, most_loss);
@@ -149,9 +159,11 @@ Verdict with_simple_numbers(Judge& judge, Verdict verdict) {
       const auto own = std::find_if(fitter.parameters.begin(), fitter.parameters.end(),
                                     [&](const Fitter::Parameter& p) { return p.value == &value; });
       if (own == fitter.parameters.end()) continue;
-      const double error = std::max(kLeastError, errors[own - fitter.parameters.begin()] / std::abs(value));
+      const double error =
+          std::max(kLeastError, errors[own - fitter.parameters.begin()] / std::abs(value));
       if (!(error < kSimpleByChance)) continue;
-      for (const double size : candidates_for(std::abs(value), error, intricacy, intricacy == 0 && verdict.exact)) {
+      for (const double size :
+           candidates_for(std::abs(value), error, intricacy, intricacy == 0 && verdict.exact)) {
         Verdict changed = verdict;
         Term& term = *term_at(changed.law, place);
         term.coefficient = std::copysign(size, term.coefficient);

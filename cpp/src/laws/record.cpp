@@ -8,8 +8,10 @@
 namespace semgp::detail::laws {
 namespace {
 
-constexpr double Verdict::* kNumbers[] = {&Verdict::score, &Verdict::loss, &Verdict::variance, &Verdict::error};
-constexpr bool Verdict::* kFlags[] = {&Verdict::guessed, &Verdict::rough, &Verdict::exact, &Verdict::to_the_bit, &Verdict::noise_is_left};
+constexpr double Verdict::* kNumbers[] = {&Verdict::score, &Verdict::loss, &Verdict::variance,
+                                          &Verdict::error};
+constexpr bool Verdict::* kFlags[] = {&Verdict::guessed, &Verdict::rough, &Verdict::exact,
+                                      &Verdict::to_the_bit, &Verdict::noise_is_left};
 
 std::string json_number(double value) {
   return std::isfinite(value) ? text(std::setprecision(17), value) : "null";
@@ -37,7 +39,8 @@ std::optional<Verdict> read_verdict(Reader& reader, Judge& judge) {
   verdict.noise = static_cast<Noise>(reader.index(names_of(Noise()).size()));
   reader.expect(evidence.targets.count(verdict.noise), "a law has another noise than the run");
   verdict.outliers.resize(reader.count());
-  for (std::uint32_t& row : verdict.outliers) row = static_cast<std::uint32_t>(reader.index(evidence.sheet.count));
+  for (std::uint32_t& row : verdict.outliers)
+    row = static_cast<std::uint32_t>(reader.index(evidence.sheet.count));
   for (const auto number : kNumbers) verdict.*number = reader.finite();
   for (const auto flag : kFlags) verdict.*flag = reader.index(2);
   return verdict;
@@ -46,7 +49,8 @@ std::optional<Verdict> read_verdict(Reader& reader, Judge& judge) {
 Pairs notes_on(const Verdict& verdict, const std::vector<Constant>& constants) {
   std::string listed;
   for (const auto& [name, value, error] : constants) {
-    listed += text(listed.empty() ? "[" : ", [", json_string(name), ", ", json_number(value), ", ", json_number(error), "]");
+    listed += text(listed.empty() ? "[" : ", [", json_string(name), ", ", json_number(value), ", ",
+                   json_number(error), "]");
   }
   return {{"exact", verdict.exact ? "true" : "false"},
           {"noise", json_string(names_of(Noise())[static_cast<std::size_t>(verdict.noise)])},

@@ -23,7 +23,9 @@ enum class Freedom { none, exponents, powers_too };
 // Laws compete only with those of nearly their cost, and of their kind.
 struct Cell {
   Cell(const Sum& law, double cost)
-      : terms(static_cast<int>(cost / kCostOfTerm)), shapes(shapes_in(law)), real(real_exponents_in(law) > 0) {}
+      : terms(static_cast<int>(cost / kCostOfTerm)),
+        shapes(shapes_in(law)),
+        real(real_exponents_in(law) > 0) {}
   bool operator<(const Cell& other) const {
     return std::tie(terms, shapes, real) < std::tie(other.terms, other.shapes, other.real);
   }
@@ -35,7 +37,8 @@ struct Cell {
 
 std::vector<bool> inputs_in(const std::vector<Sum>& laws, std::size_t count) {
   std::vector<bool> used(count);
-  for (std::size_t k = 0; k < std::min<std::size_t>(2, laws.size()); ++k) mark_inputs_in(laws[k], used);
+  for (std::size_t k = 0; k < std::min<std::size_t>(2, laws.size()); ++k)
+    mark_inputs_in(laws[k], used);
   return used;
 }
 
@@ -44,32 +47,38 @@ class Round {
   Round(const RoundPlan& plan, const std::vector<Sum>& best, Judge& judge, Random random)
       : plan_(plan),
         judge_(judge),
-        grammar_{judge.evidence.grammar.shapes & ~(plan.waves ? 0 : kWaves), judge.evidence.grammar.negative},
+        grammar_{judge.evidence.grammar.shapes & ~(plan.waves ? 0 : kWaves),
+                 judge.evidence.grammar.negative},
         random_(random),
         sample_(judge.evidence.table.sample(random_, plan.rows, plan.softening, plan.left_out)),
         sheet_(sample_.sheet),
         exact_loss_(sample_.target.exact_loss),
         fitter_(sheet_, sample_.target),
         atoms_(fitter_, grammar_,
-               judge.evidence.table.choose_inputs(random_, inputs_in(best, sheet_.logs.size()), plan.shifted),
+               judge.evidence.table.choose_inputs(random_, inputs_in(best, sheet_.logs.size()),
+                                                  plan.shifted),
                plan.placed_share, random_),
         seeds_(sample_, atoms_, grammar_, random_) {
     refine({Term{}}, HUGE_VAL, Freedom::none, true);
-    for (std::size_t k = 0; plan.from_best && k < best.size(); ++k) refine(best[k], HUGE_VAL, Freedom::none, false);
+    for (std::size_t k = 0; plan.from_best && k < best.size(); ++k)
+      refine(best[k], HUGE_VAL, Freedom::none, false);
   }
 
   void sow() {
     for (const std::size_t atoms : {0, 1, 1, 2, 3}) {
       const Sum seed = seeds_.product(atoms);
-      for (const Freedom freedom : {Freedom::none, Freedom::powers_too}) refine(seed, HUGE_VAL, freedom, true);
+      for (const Freedom freedom : {Freedom::none, Freedom::powers_too})
+        refine(seed, HUGE_VAL, freedom, true);
     }
     for (std::size_t k = 0; k < kSumSeeds && least_ > exact_loss_ && !OFF("sums"); ++k)
       refine(seeds_.sum(k % 3 == 2), HUGE_VAL, Freedom::none, false);
   }
 
   void make_moves(const std::function<bool()>& abandoned) {
-    constexpr Freedom kFreedoms[] = {Freedom::none, Freedom::exponents, Freedom::exponents, Freedom::powers_too, Freedom::powers_too};
-    const double lowest_price = KNOB("LOW", 4) / static_cast<double>(sheet_.count);  // about what a score asks
+    constexpr Freedom kFreedoms[] = {Freedom::none, Freedom::exponents, Freedom::exponents,
+                                     Freedom::powers_too, Freedom::powers_too};
+    const double lowest_price =
+        KNOB("LOW", 4) / static_cast<double>(sheet_.count);  // about what a score asks
     bool shortening = false;
     for (std::size_t left = plan_.moves; left > 0 && !archive_.empty() && !abandoned(); --left) {
       if (least_ < exact_loss_ && !std::exchange(shortening, true)) left = kShorteningMoves;
@@ -94,7 +103,8 @@ class Round {
     }
     double least = HUGE_VAL;
     for (const auto& [cell, entry] : archive_) {
-      if (judge_.evidence.sheet.count <= kFewRows && entry.loss < least && !OFF("pareto")) take(entry);
+      if (judge_.evidence.sheet.count <= kFewRows && entry.loss < least && !OFF("pareto"))
+        take(entry);
       least = std::min(least, entry.loss);
     }
     return laws;
@@ -129,8 +139,12 @@ class Round {
     Entry* best = nullptr;
     double lowest = HUGE_VAL;
     for (auto& [cell, entry] : archive_) {
-      const double fatigue = as_parent && !OFF("fatigue") ? kCostOfUse * static_cast<double>(entry.uses) + kLuck * random_.uniform() : 0;
-      const double log_loss = as_parent && entry.loss > exact_loss_ && !OFF("floor") ? entry.floored : entry.log_loss;
+      const double fatigue =
+          as_parent && !OFF("fatigue")
+              ? kCostOfUse * static_cast<double>(entry.uses) + kLuck * random_.uniform()
+              : 0;
+      const double log_loss =
+          as_parent && entry.loss > exact_loss_ && !OFF("floor") ? entry.floored : entry.log_loss;
       const double value = log_loss + price * (entry.cost + fatigue);
       if (value < lowest) best = &entry;
       lowest = std::min(lowest, value);
@@ -146,10 +160,12 @@ class Round {
       return;
     const Cell cell(law, cost);
     const auto held = archive_.find(cell);
-    if (held != archive_.end() && log_loss + kPriceInCell * (cost - held->second.cost) > held->second.log_loss - kLeastGain)
+    if (held != archive_.end() &&
+        log_loss + kPriceInCell * (cost - held->second.cost) > held->second.log_loss - kLeastGain)
       return;
     if (!grammar_.allows(law) || !judge_.admits(law, plan_.rough)) return;
-    archive_[cell] = {std::move(law), loss, log_loss, std::log(std::max(loss + plan_.floor, exact_loss_)), cost};
+    archive_[cell] = {std::move(law), loss, log_loss,
+                      std::log(std::max(loss + plan_.floor, exact_loss_)), cost};
     least_ = std::min(least_, loss);
   }
 
@@ -175,7 +191,8 @@ class Round {
     });
   }
 
-  // A law goes on unless it is far worse than its parent, or has the loss and cost of an earlier one.
+  // A law goes on unless it is far worse than its parent, or has the loss and cost of an earlier
+  // one.
   void refine(Sum law, double parent_loss, Freedom freedom, bool refit_outer) {
     constexpr double kCostThatMayGo = 6, kFarWorse = 3, kSameLoss = 0.003;
     if (!tidy(law, grammar_) || cost_of(law) > kHighestCost + kCostThatMayGo) return;
@@ -188,7 +205,8 @@ class Round {
     const double loss = fitter_.fit(law, {kSteps, parent_loss});
     if (loss > std::max(kFarWorse * parent_loss, kRight) || loss == HUGE_VAL) return;
     if (loss > kSurelyRight &&
-        !seen_.emplace(std::lround(std::log(loss) / kSameLoss), std::lround(10 * cost_of(law))).second)
+        !seen_.emplace(std::lround(std::log(loss) / kSameLoss), std::lround(10 * cost_of(law)))
+             .second)
       return;
     round_exponents(law, loss, parent_loss);
   }
@@ -240,7 +258,7 @@ class Round {
     const auto [nearest, distance] = nearest_on_grid(exponent);
     constexpr double kOnIt = 0.02;
     return loss < kRight || std::abs(exponent - nearest) < kOnIt ? std::abs(exponent - nearest)
-                                                               : distance;
+                                                                 : distance;
   }
 
   void settle(Sum law, double loss, bool refit) {

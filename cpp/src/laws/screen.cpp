@@ -35,7 +35,8 @@ std::pair<double, double> Screen::gain_and_step(const double* column) const {
                pull = k.dot(column, residual_.data(), length_);
   double rest = whole;
   for (const Buffer& q : basis_) rest -= std::pow(k.dot(q.data(), column, length_), 2);
-  return rest > kNearlyInBasis * whole ? std::pair(pull * pull / rest, pull / rest) : std::pair(0.0, 0.0);
+  return rest > kNearlyInBasis * whole ? std::pair(pull * pull / rest, pull / rest)
+                                       : std::pair(0.0, 0.0);
 }
 
 }  // namespace semgp::detail::laws

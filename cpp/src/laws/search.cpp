@@ -28,7 +28,8 @@ constexpr double kTiedNats = 0.5, kSameNats = 1e-3;
 // No shorter law is likely to be exact too. A real exponent can hide a whole one.
 bool is_final(const Verdict& verdict) {
   constexpr std::size_t kFewConstants = 6;
-  return verdict.to_the_bit && constants_in(verdict.law) + 2 * real_exponents_in(verdict.law) <= kFewConstants;
+  return verdict.to_the_bit &&
+         constants_in(verdict.law) + 2 * real_exponents_in(verdict.law) <= kFewConstants;
 }
 
 bool by_score(const Verdict& a, const Verdict& b) { return a.score < b.score; }
@@ -36,7 +37,10 @@ bool by_score(const Verdict& a, const Verdict& b) { return a.score < b.score; }
 class LawSearch : public Method {
  public:
   LawSearch(const Context& context, const LawSettings& settings)
-      : context_(context), problem_(context.problem), evidence_(problem_, settings, context.seed), judge_(evidence_) {
+      : context_(context),
+        problem_(context.problem),
+        evidence_(problem_, settings, context.seed),
+        judge_(evidence_) {
     for (const std::string& source : settings.guesses) guesses_.emplace_back(source, evidence_);
     crown({constant(problem_.mean)});
     winner_notes_["exact"] = problem_.spread == 0 ? "true" : "false";
@@ -45,7 +49,8 @@ class LawSearch : public Method {
 
   void prepare() override {
     for (const Guess& guess : guesses_) {
-      guess_fits_.push_back(guess.fit(Random(context_.seed, 0, guess_fits_.size()), [&] { context_.workers.poll(0); }));
+      guess_fits_.push_back(guess.fit(Random(context_.seed, 0, guess_fits_.size()),
+                                      [&] { context_.workers.poll(0); }));
     }
   }
 
@@ -58,7 +63,8 @@ class LawSearch : public Method {
     std::vector<Verdict> guessed;
     for (const std::optional<Guess::Fit>& fit : guess_fits_) {
       if (generation > 1 || !fit) continue;
-      if (std::optional<Verdict> verdict = judge_.judge(fit->law, true)) guessed.push_back(*verdict);
+      if (std::optional<Verdict> verdict = judge_.judge(fit->law, true))
+        guessed.push_back(*verdict);
     }
     std::vector<Sum> best;
     for (const Verdict& verdict : best_) best.push_back(verdict.law);
@@ -72,11 +78,15 @@ class LawSearch : public Method {
       };
       Judge judge(evidence_);
       const RoundPlan plan = plan_of(generation, round, evidence_.table, winner, suspects);
-      for (const Sum& law : run_round(plan, best, judge, Random(context_.seed, generation, round), abandoned)) {
-        if (std::optional<Verdict> verdict = judge.judge(law)) finds[round].push_back(std::move(*verdict));
+      for (const Sum& law :
+           run_round(plan, best, judge, Random(context_.seed, generation, round), abandoned)) {
+        if (std::optional<Verdict> verdict = judge.judge(law))
+          finds[round].push_back(std::move(*verdict));
       }
       const auto top = std::min_element(finds[round].begin(), finds[round].end(), by_score);
-      if (top == finds[round].end() || (winner && top->score > winner->score + KNOB("PRUNE", -kTiedNats))) return;
+      if (top == finds[round].end() ||
+          (winner && top->score > winner->score + KNOB("PRUNE", -kTiedNats)))
+        return;
       finds[round].push_back(OFF("prune") ? *top : pruned(judge, *top));
       for (std::size_t known = last; is_final(finds[round].back()) && round < known;)
         last.compare_exchange_weak(known, round);
@@ -92,7 +102,8 @@ class LawSearch : public Method {
     if (best_.empty()) return problem_.spread == 0;
     const Verdict& winner = best_[0];
     if (winner.exact) return is_final(winner) || standing_ >= kTrialGenerations;
-    return context_.generations != kEndless && (winner.noise_is_left || winner.rough) && standing_ >= kPatience;
+    return context_.generations != kEndless && (winner.noise_is_left || winner.rough) &&
+           standing_ >= kPatience;
   }
 
   void report(History& history) override {
@@ -105,15 +116,18 @@ class LawSearch : public Method {
   }
 
   Outcome finish() override {
-    Outcome outcome{model_of(winner_, winner_notes_), {semantics_->data(), semantics_->data() + problem_.rows}};
+    Outcome outcome{model_of(winner_, winner_notes_),
+                    {semantics_->data(), semantics_->data() + problem_.rows}};
     const std::size_t nodes = measure_formula(winner_, problem_.encoder).nodes;
     double least = HUGE_VAL;
     for (const auto& [size, entry] : front_.entries()) {
       const double error = values_of(entry.formula).train_error;
-      const bool beside_winner = size < nodes ? error > train_error_ : size > nodes && error < train_error_;
+      const bool beside_winner =
+          size < nodes ? error > train_error_ : size > nodes && error < train_error_;
       if (!beside_winner || error >= least) continue;
       least = error;
-      (size < nodes ? outcome.front : outcome.alternatives).push_back({model_of(entry.formula, front_notes_[size]), error});
+      (size < nodes ? outcome.front : outcome.alternatives)
+          .push_back({model_of(entry.formula, front_notes_[size]), error});
     }
     outcome.front.push_back({outcome.model, train_error_});
     for (std::size_t k = 0; k < guess_fits_.size(); ++k) report_guess(k, outcome);
@@ -135,7 +149,8 @@ class LawSearch : public Method {
     reader.expect(crown(read_program(reader, problem_.features())), "its winner is malformed");
     standing_ = reader.integer();
     for (std::size_t count = reader.index(kBestKept + 1); count > 0; --count) {
-      if (std::optional<Verdict> verdict = read_verdict(reader, judge_)) best_.push_back(std::move(*verdict));
+      if (std::optional<Verdict> verdict = read_verdict(reader, judge_))
+        best_.push_back(std::move(*verdict));
     }
     front_.load(reader, problem_.features());
     if (!searches_as_in(reader.version())) {
@@ -204,13 +219,16 @@ class LawSearch : public Method {
     }
     // A law that is there already comes again with nearly its score.
     const auto twin = std::find_if(best_.begin(), best_.end(), [&](const Verdict& held) {
-      return cost_of(held.law) == cost_of(verdict.law) && std::abs(held.score - verdict.score) < kTiedNats;
+      return cost_of(held.law) == cost_of(verdict.law) &&
+             std::abs(held.score - verdict.score) < kTiedNats;
     });
     if (twin != best_.end() && !wins) return;
     if (wins) verdict.noise_is_left = judge_.leaves_only_noise(verdict);
     if (wins && twin == best_.end()) standing_ = 0;
     if (twin != best_.end()) best_.erase(twin);
-    best_.insert(wins ? best_.begin() : std::upper_bound(best_.begin() + 1, best_.end(), verdict, by_score), std::move(verdict));
+    best_.insert(
+        wins ? best_.begin() : std::upper_bound(best_.begin() + 1, best_.end(), verdict, by_score),
+        std::move(verdict));
     best_.resize(std::min(best_.size(), kBestKept));
   }
 
@@ -219,7 +237,8 @@ class LawSearch : public Method {
     const Program program = fit ? program_of(fit->law, evidence_.table.sources) : Program();
     const double error = fit ? values_of(program).train_error : HUGE_VAL;
     if (error == HUGE_VAL) {
-      outcome.notices.push_back(text("no constants were found that give the guess '", guesses_[k].source, "' a value on every row"));
+      outcome.notices.push_back(text("no constants were found that give the guess '",
+                                     guesses_[k].source, "' a value on every row"));
       return;
     }
     Verdict verdict{fit->law, fit->noise, {}, true, HUGE_VAL};
@@ -237,13 +256,16 @@ class LawSearch : public Method {
     const Table& table = evidence_.table;
     if (!winner.outliers.empty()) {
       RowList rows;
-      for (const std::uint32_t row : winner.outliers) rows.push_back(static_cast<std::uint32_t>(problem_.source_row(table.rows[row])));
-      notices.push_back(text("the formula misses ", rows.size(), " of ", table.rows.size(),
-                             " rows by far more than the rest, so it was fitted without them; the first is row ",
-                             *std::min_element(rows.begin(), rows.end()), " (counting from 0)"));
+      for (const std::uint32_t row : winner.outliers)
+        rows.push_back(static_cast<std::uint32_t>(problem_.source_row(table.rows[row])));
+      notices.push_back(
+          text("the formula misses ", rows.size(), " of ", table.rows.size(),
+               " rows by far more than the rest, so it was fitted without them; the first is row ",
+               *std::min_element(rows.begin(), rows.end()), " (counting from 0)"));
     }
     if (const std::size_t missed = winner.exact ? evidence_.exactness.rows_missed(winner.law) : 0) {
-      notices.push_back(text("the formula is exact on the ", table.rows.size(), " rows that were searched, but misses ", missed, " of the others"));
+      notices.push_back(text("the formula is exact on the ", table.rows.size(),
+                             " rows that were searched, but misses ", missed, " of the others"));
     }
   }
 

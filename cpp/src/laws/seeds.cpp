@@ -18,7 +18,9 @@ struct Regression {
     whole.topRows(rows) << design * scales.asDiagonal(), target;
     whole.bottomRows(count + 1).diagonal().head(count).setConstant(kRidge);
     const Eigen::MatrixXd r = whole.householderQr().matrixQR().topRows(count + 1);
-    const Eigen::MatrixXd inverse = r.topLeftCorner(count, count).triangularView<Eigen::Upper>().solve(Eigen::MatrixXd::Identity(count, count));
+    const Eigen::MatrixXd inverse = r.topLeftCorner(count, count)
+                                        .triangularView<Eigen::Upper>()
+                                        .solve(Eigen::MatrixXd::Identity(count, count));
     const Eigen::VectorXd steps = inverse * r.col(count).head(count);
     coefficients = steps.cwiseProduct(scales);
     worths = steps.array().square() / inverse.rowwise().squaredNorm().array();
@@ -37,8 +39,10 @@ Sum Seeds::product(std::size_t count) {
   const std::size_t length = sheet_.length;
   Eigen::ArrayXd sizes = Eigen::ArrayXd::Zero(length);
   sizes.head(sheet_.count) = array_of(target_.values.data(), sheet_.count).abs();
-  const double usual = std::exp(sizes.head(sheet_.count).max(kLeastShare * sizes.maxCoeff()).log().mean());
-  const Eigen::ArrayXd weights = sizes / (sizes.square() + std::pow(one_of(kFades, random_) * usual, 2)).sqrt();
+  const double usual =
+      std::exp(sizes.head(sheet_.count).max(kLeastShare * sizes.maxCoeff()).log().mean());
+  const Eigen::ArrayXd weights =
+      sizes / (sizes.square() + std::pow(one_of(kFades, random_) * usual, 2)).sqrt();
   Buffer scratch(length);
   const auto weighted = [&](const auto& values) {
     array_of(scratch.data(), length) = weights * values;
@@ -60,7 +64,8 @@ Sum Seeds::product(std::size_t count) {
     design.col(filled++) = array_of(column, length);
   };
   add(weighted(1.0));
-  for (const std::uint32_t input : atoms_.inputs) add(weighted(array_of(sheet_.logs[input].data(), length)));
+  for (const std::uint32_t input : atoms_.inputs)
+    add(weighted(array_of(sheet_.logs[input].data(), length)));
   std::vector<const Atom*> chosen(count, &atoms_.all[0]);
   for (const Atom*& best : chosen) {
     const double seen = random_.coin() ? 1 : 0.5;
@@ -99,7 +104,8 @@ Sum Seeds::product(std::size_t count) {
 
 Sum Seeds::sum(bool ratio) {
   constexpr std::size_t kDegrees[] = {0, 0, 1, 1, 2, 3, 4, 5, 8}, kMostAtoms = 4, kMostColumns = 24;
-  const std::size_t rows = sheet_.count, length = sheet_.length, most = std::min(kMostColumns, rows / 2);
+  const std::size_t rows = sheet_.count, length = sheet_.length,
+                    most = std::min(kMostColumns, rows / 2);
   Eigen::ArrayXd above = Eigen::ArrayXd::Zero(length), below = above;
   above.head(rows) = array_of(target_.weights.data(), rows);
   below.head(rows) = -above.head(rows) * array_of(target_.values.data(), rows);
@@ -124,21 +130,25 @@ Sum Seeds::sum(bool ratio) {
   };
   add(Term{}, 1.0, false);
   for (const bool is_below : {false, true}) {
-    const std::size_t degree = is_below ? ratio * (1 + random_.below(3)) : one_of(kDegrees, random_);
+    const std::size_t degree =
+        is_below ? ratio * (1 + random_.below(3)) : one_of(kDegrees, random_);
     for (std::size_t k = 1; k <= degree && parts.size() + atoms_.inputs.size() <= most; ++k) {
       const auto power = static_cast<double>(k);
       for (const std::uint32_t input : atoms_.inputs)
-        add({1, {{input, {power}}}}, array_of(sheet_.values[input].data(), length).pow(power), is_below);
+        add({1, {{input, {power}}}}, array_of(sheet_.values[input].data(), length).pow(power),
+            is_below);
     }
   }
   const bool monomials = ratio || random_.chance(0.25);
-  for (std::size_t count = random_.below(kMostAtoms + 1); count > 0 && parts.size() < most; --count) {
+  for (std::size_t count = random_.below(kMostAtoms + 1); count > 0 && parts.size() < most;
+       --count) {
     const bool is_below = ratio && random_.coin();
     const Atom* best = nullptr;
     double gain = 0;
     for (const Atom& atom : atoms_.all) {
       if (monomials && !atom.term.factors.empty()) continue;
-      const double own = screen.gain_and_step(weigh(array_of(atom.values.data(), length), is_below)).first;
+      const double own =
+          screen.gain_and_step(weigh(array_of(atom.values.data(), length), is_below)).first;
       if (own > gain) best = &atom;
       gain = std::max(gain, own);
     }
@@ -149,17 +159,20 @@ Sum Seeds::sum(bool ratio) {
   const double price = random_.log_uniform(4 / static_cast<double>(rows), 2);
   for (;;) {
     Eigen::MatrixXd design(length, parts.size());
-    for (Index k = 0; k < design.cols(); ++k) design.col(k) = parts[static_cast<std::size_t>(k)].column;
+    for (Index k = 0; k < design.cols(); ++k)
+      design.col(k) = parts[static_cast<std::size_t>(k)].column;
     const Regression fit(design, -below);
     Index weakest = 0;
-    if (parts.size() > 1 && fit.worths.minCoeff(&weakest) < std::expm1(price) * (fit.loss + 1e-20)) {
+    if (parts.size() > 1 &&
+        fit.worths.minCoeff(&weakest) < std::expm1(price) * (fit.loss + 1e-20)) {
       parts.erase(parts.begin() + weakest);
       continue;
     }
     Sum numerator, denominator{Term{}};
     const double* coefficient = fit.coefficients.data();
     for (const Part& part : parts)
-      (part.is_below ? denominator : numerator).emplace_back(part.term).coefficient = *coefficient++;
+      (part.is_below ? denominator : numerator).emplace_back(part.term).coefficient =
+          *coefficient++;
     if (numerator.empty()) numerator.emplace_back();
     return {Term{1, {}, {{Shape::identity, numerator}, {Shape::identity, denominator, {-1}}}}};
   }

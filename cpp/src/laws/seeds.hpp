@@ -9,7 +9,11 @@ namespace semgp::detail::laws {
 class Seeds {
  public:
   Seeds(const Table::Sample& sample, const Atoms& atoms, const Grammar& grammar, Random& random)
-      : sheet_(sample.sheet), target_(sample.target), atoms_(atoms), grammar_(grammar), random_(random) {}
+      : sheet_(sample.sheet),
+        target_(sample.target),
+        atoms_(atoms),
+        grammar_(grammar),
+        random_(random) {}
 
   // One term, from a regression of log|y| on the inputs' logarithms and `count` atoms.
   Sum product(std::size_t count);

@@ -45,7 +45,9 @@ inline constexpr ShapeRow kShapeRows[] = {
 // clang-format on
 constexpr std::size_t kShapes = std::size(kShapeRows);
 
-constexpr const ShapeRow& row_of(Shape shape) { return kShapeRows[static_cast<std::size_t>(shape)]; }
+constexpr const ShapeRow& row_of(Shape shape) {
+  return kShapeRows[static_cast<std::size_t>(shape)];
+}
 constexpr unsigned bit_of(Shape shape) { return 1u << static_cast<unsigned>(shape); }
 constexpr unsigned kWaves = bit_of(Shape::sin) | bit_of(Shape::cos);
 

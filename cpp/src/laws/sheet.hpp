@@ -28,8 +28,8 @@ struct Target {
 
   Column values, weights;
   double softening;
-  double exact_loss;  // under it, a law is exact to double precision
-  double variance;    // the loss of the best constant
+  double exact_loss;         // under it, a law is exact to double precision
+  double variance;           // the loss of the best constant
   double rounding_loss = 0;  // a law gains nothing under it, unless it is exact to the bit
   bool log_scale = false;
 };

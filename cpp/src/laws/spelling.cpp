@@ -86,8 +86,7 @@ class Speller {
         continue;
       }
       Program base = sum(factor.sum);
-      if (factor.shape != Shape::identity)
-        base.push_back({row_of(factor.shape).spelt});
+      if (factor.shape != Shape::identity) base.push_back({row_of(factor.shape).spelt});
       product.add(std::move(base), factor.power.value);
     }
     return product.program(number);
@@ -130,7 +129,8 @@ std::vector<SimpleNumber> simple_numbers_near(double value, double tolerance) {
   for (const bool rooted : {false, true}) {
     for (int pi_power = -2; pi_power <= 2; ++pi_power) {
       const double ratio = (rooted ? value * value : value) / std::pow(kPi, pi_power);
-      for (int bottom = 1; bottom <= kLargestBottom && ratio * bottom < kLargestTop + 0.5; ++bottom) {
+      for (int bottom = 1; bottom <= kLargestBottom && ratio * bottom < kLargestTop + 0.5;
+           ++bottom) {
         const SimpleNumber number{static_cast<int>(std::lround(ratio * bottom)), bottom, pi_power,
                                   rooted};
         if (std::gcd(number.top, bottom) == 1 &&

@@ -50,9 +50,11 @@ Table::Table(const Problem& problem, std::uint64_t seed) {
     problem.train.read(j, 0, problem.rows, values.data());
     if ((all == values[0]).all()) continue;
     features.push_back(j);
-    if (alone.size() > kMostInputs) alone[j] = relevance_of({picked(values.data(), rows)}, target)[0];
+    if (alone.size() > kMostInputs)
+      alone[j] = relevance_of({picked(values.data(), rows)}, target)[0];
   }
-  std::stable_sort(features.begin(), features.end(), [&](auto a, auto b) { return alone[a] > alone[b]; });
+  std::stable_sort(features.begin(), features.end(),
+                   [&](auto a, auto b) { return alone[a] > alone[b]; });
   originals = std::clamp<std::size_t>(features.size(), 1, kMostInputs);
   features.resize(originals);
   std::sort(features.begin(), features.end());
@@ -84,17 +86,22 @@ std::uint32_t Table::original_of(std::uint32_t input) const {
   return first;
 }
 
-Table::Sample Table::sample(Random& random, std::size_t count, double softening, const RowList& left_out) const {
+Table::Sample Table::sample(Random& random, std::size_t count, double softening,
+                            const RowList& left_out) const {
   RowList drawn = some_of(target.size(), count, random);
-  const auto is_out = [&](auto row) { return std::binary_search(left_out.begin(), left_out.end(), row); };
+  const auto is_out = [&](auto row) {
+    return std::binary_search(left_out.begin(), left_out.end(), row);
+  };
   drawn.erase(std::remove_if(drawn.begin(), drawn.end(), is_out), drawn.end());
   if (drawn.empty()) return sample(random, count, softening);
   std::vector<Column> some;
   for (const Column& x : inputs) some.push_back(picked(x.data(), drawn));
-  return {Sheet(some), Target(picked(target.data(), drawn), picked(root_weights.data(), drawn), softening)};
+  return {Sheet(some),
+          Target(picked(target.data(), drawn), picked(root_weights.data(), drawn), softening)};
 }
 
-Column Table::distances_from(std::size_t row, std::size_t count, const std::vector<bool>& used) const {
+Column Table::distances_from(std::size_t row, std::size_t count,
+                             const std::vector<bool>& used) const {
   Column distances(count);
   for (std::size_t j = 0; j < used.size(); ++j) {
     const auto [low, high] = ranges[j];
@@ -144,7 +151,8 @@ Sheet Table::probes_beyond() const {
   return Sheet(cells);
 }
 
-std::vector<std::uint32_t> Table::choose_inputs(Random& random, std::vector<bool> used, bool shifted) const {
+std::vector<std::uint32_t> Table::choose_inputs(Random& random, std::vector<bool> used,
+                                                bool shifted) const {
   constexpr std::size_t kFew = 6, kMany = 12;
   // Those that are used come first, then those that matter, then any, with a lean to relevance.
   constexpr double kIfUsed = 1e3, kIfMatters = 1e2, kLuck = 4;

@@ -25,13 +25,15 @@ class Table {
     Target target;
   };
   // Some rows but those `left_out`, which are sorted. See Target for the softening.
-  Sample sample(Random& random, std::size_t count, double softening, const RowList& left_out = {}) const;
+  Sample sample(Random& random, std::size_t count, double softening,
+                const RowList& left_out = {}) const;
   // Rows, and points between them and their nearest neighbours.
   Sheet probes_between() const;
   // Points a little further out than the rows.
   Sheet probes_beyond() const;
   // The inputs for one round: those that are `used` or seem to matter, and a few more.
-  std::vector<std::uint32_t> choose_inputs(Random& random, std::vector<bool> used, bool shifted) const;
+  std::vector<std::uint32_t> choose_inputs(Random& random, std::vector<bool> used,
+                                           bool shifted) const;
   // Of the first `count` rows, the squared distance from one, in the ranges of the `used` inputs.
   Column distances_from(std::size_t row, std::size_t count, const std::vector<bool>& used) const;
   std::uint32_t original_of(std::uint32_t input) const;

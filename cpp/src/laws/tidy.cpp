@@ -186,8 +186,10 @@ class Tidier {
   // positive number.
   void normalise(Factor& factor, Term& parent) const {
     const ShapeRow& row = row_of(factor.shape);
-    if (row.scales && (factor.sum.size() > 1 || factor.shape == Shape::identity)) take_out_powers(factor, parent);
-    const bool may_turn = row.parity == Parity::even || (row.parity == Parity::odd && factor.power.is_whole());
+    if (row.scales && (factor.sum.size() > 1 || factor.shape == Shape::identity))
+      take_out_powers(factor, parent);
+    const bool may_turn =
+        row.parity == Parity::even || (row.parity == Parity::odd && factor.power.is_whole());
     if (may_turn && factor.sum[0].coefficient < 0) {
       scale(factor.sum, -1);
       if (row.parity == Parity::odd) parent.coefficient *= std::pow(-1, factor.power.value);

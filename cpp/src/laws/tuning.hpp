@@ -8,11 +8,18 @@
 
 namespace semgp::detail::laws {
 
-//TEMP
-inline double knob_(const char* name, double value) { const char* s = std::getenv(name); return s ? std::atof(s) : value; }
-#define KNOB(name, value) ([] { static const double v = knob_(name, value); return v; }())
+// TEMP
+inline double knob_(const char* name, double value) {
+  const char* s = std::getenv(name);
+  return s ? std::atof(s) : value;
+}
+#define KNOB(name, value)                       \
+  ([] {                                         \
+    static const double v = knob_(name, value); \
+    return v;                                   \
+  }())
 #define OFF(name) (KNOB("OFF_" name, 0) > 0)
-//END
+// END
 
 // What a law may be. The limits lie above those of every law in the lists.
 constexpr std::size_t kDeepest = 3, kMostTerms = 16, kMostRealExponents = 4;
@@ -34,17 +41,20 @@ constexpr double kMostOffset = 100;
 
 // Exactness. At a loss of 1e-18, series pass for laws.
 constexpr double kExactLoss = 1e-25;
-constexpr double kLostToArithmetic = 1e-12;  // of a term, whose powers are exponentials of logarithms
-constexpr double kLostToStorage = 1e-14;     // of the target: some 50 roundings
-constexpr double kRoundingSlack = 1.5;       // the fitted constants are a little off too
-constexpr double kCoarsestRounding = 0.02;   // of the target's spread: coarser data fits any curve
-constexpr double kExactCostOfRow = 0.75;  // how much formula one row within its rounding vouches for
+constexpr double kLostToArithmetic =
+    1e-12;                                // of a term, whose powers are exponentials of logarithms
+constexpr double kLostToStorage = 1e-14;  // of the target: some 50 roundings
+constexpr double kRoundingSlack = 1.5;    // the fitted constants are a little off too
+constexpr double kCoarsestRounding = 0.02;  // of the target's spread: coarser data fits any curve
+constexpr double kExactCostOfRow =
+    0.75;  // how much formula one row within its rounding vouches for
 
 // The score, in nats.
 // A unit of cost has this many for each e-fold of the rows, as in BIC: more rows show more
 // of what is no part of the law, and each would earn a term.
 constexpr double kNatsOfCost = 0.37;
-constexpr double kNatsOfWave = 3;  // of all functions, it passes through a few rows in the most ways
+constexpr double kNatsOfWave =
+    3;  // of all functions, it passes through a few rows in the most ways
 constexpr double kLeastNatsOfDigits = 1;  // a constant that the rows cannot fix still has a sign
 constexpr double kNatsOfOddNoise = 2;     // absolute errors win a tie
 // A pole among the rows is real if it cuts the error by a fifth, and beyond all chance.
@@ -63,7 +73,8 @@ constexpr std::size_t kRowsForAnOutlier = 12, kRowsForEachMore = 25;
 constexpr double kSimpleWithinErrors = 3, kSimpleByChance = 0.02, kIrrationalDoubt = 4;
 
 // The share of each move.
-constexpr double kAddsTerm = 0.19, kChangesWithAtom = 0.36, kRemoves = 0.08, kChangesExponent = 0.07;
+constexpr double kAddsTerm = 0.19, kChangesWithAtom = 0.36, kRemoves = 0.08,
+                 kChangesExponent = 0.07;
 constexpr double kChangesFactor = 0.08, kWidensInput = 0.06, kRegroups = 0.04, kAddsFunction = 0.07;
 // The rest borrow from another law. Once a law is exact, this share only rewrites it.
 constexpr double kRewritesExact = 0.6;

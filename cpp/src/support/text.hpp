@@ -28,7 +28,8 @@ inline std::string json_string(const std::string& words) {
   return out + '"';
 }
 
-// The reverse of `text`, for one number. Returns whether the word is such a number and nothing more.
+// The reverse of `text`, for one number. Returns whether the word is such a number and nothing
+// more.
 template <class Number>
 bool read_number(const std::string& word, Number& out) {
   std::istringstream stream(word);

@@ -38,7 +38,8 @@ class Parser {
 
  private:
   void expect(bool is_sound) const {
-    require(is_sound, rest_.empty() ? "it ends too soon" : text("it is malformed at '", rest_, "'"));
+    require(is_sound,
+            rest_.empty() ? "it ends too soon" : text("it is malformed at '", rest_, "'"));
   }
 
   bool take(std::string_view symbol) {
@@ -104,8 +105,8 @@ class Parser {
     const bool is_number = !is_quoted && rest_.find_first_of("0123456789.") == 0;
     const std::string word = next_word(is_quoted, is_number);
     if (is_number) {
-      require(read_number(word, out_.emplace_back(FormulaNode{FormulaNode::number}).value), "'", word,
-              "' is no number");
+      require(read_number(word, out_.emplace_back(FormulaNode{FormulaNode::number}).value), "'",
+              word, "' is no number");
     } else if (take("(")) {
       std::size_t count = 0;
       do equality(), ++count;

@@ -35,11 +35,15 @@ def register(commands: Any) -> None:
     add("--memory", help="of a Slurm task, such as 4G (default: the site's)")
     add("--sbatch", action="append", default=[], metavar="OPTION", help="as in --sbatch=--qos=long")
     add("--runs-per-task", type=int, default=1, metavar="N", help="on Slurm (default: 1)")
-    for name, command, summary in (
-        ("status", status, "count the runs that are done, failed and missing"),
-        ("report", report, "write the tables and the HTML page, in DIR/report"),
-    ):
-        add_command(studies, name, command, summary).add_argument("directory", metavar="DIR")
+    add = add_command(
+        studies, "status", status, "count the runs that are done, failed and missing"
+    ).add_argument
+    add("directory", metavar="DIR")
+    add = add_command(
+        studies, "report", report, "write the tables and the HTML page, in DIR/report"
+    ).add_argument
+    add("directory", metavar="DIR")
+    add("--metric", metavar="NAME", help="rmse or a scikit-learn scorer, in place of the study's")
 
     group = commands.add_parser("data", help="list and fetch the papers' data sets")
     data = group.add_subparsers(required=True, metavar="COMMAND")
@@ -96,7 +100,7 @@ def status(arguments: Arguments) -> None:
 
 
 def report(arguments: Arguments) -> None:
-    print(bench.report(arguments.directory))
+    print(bench.report(arguments.directory, arguments.metric))
 
 
 def list_data(_: Arguments) -> None:

@@ -1,9 +1,11 @@
-"""The panels that compare methods on one data set: curves over generations, and box plots."""
+"""The panels that compare methods on one data set: curves, box plots and sizes."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from ._metrics import Metric
 
 Methods = dict[str, pd.DataFrame]
 
@@ -16,15 +18,19 @@ class Series(NamedTuple):
 
 
 SERIES = [
-    Series("train_error", "generation", "training error"),
-    Series("eval_error", "generation", "test error"),
+    Series("train_error", "generation", "training {}"),
+    Series("eval_error", "generation", "test {}"),
     Series("size", "probed_generation", "log10 of the best tree's nodes", True),
     Series("diversity", "probed_generation", "log10 of the semantic diversity", True),
 ]
 
 
+_MARKERS = "osvDP*X<>ph"  # one more than the colours, so that the pairs differ too
+
+
 def style_of(index: int) -> dict[str, Any]:
-    return {"color": f"C{index}", "linestyle": "-" if index < 10 else "-."}
+    """Print has no colour."""
+    return {"color": f"C{index}", "marker": _MARKERS[index % len(_MARKERS)], "markersize": 4.5}
 
 
 def arrays_with(runs: pd.DataFrame, name: str) -> list[dict[str, Any]]:
@@ -53,19 +59,21 @@ def _error_limits(medians: list[Any]) -> tuple[float, float] | None:
     return (low - 0.08 * (top - low), top + 0.15 * (top - low)) if low < top < 1e300 else None
 
 
-def draw_curves(ax: Any, methods: Methods, series: Series) -> None:
+def draw_curves(ax: Any, methods: Methods, series: Series, error: str) -> None:
     """Medians, in a band between the quartiles. A triangle marks one that ends above the scale."""
     medians, ends = {}, []
     shade = {"alpha": min(0.2, 0.5 / len(methods)), "linewidth": 0}
     for index, runs in enumerate(methods.values()):
         if curves := arrays_with(runs, series.name):
             steps, (lower, medians[index], upper) = _quartiles(curves, series)
-            ax.plot(steps, medians[index], linewidth=1.2, **style_of(index))
+            spacing = max(1, len(steps) // 5)
+            marked = (spacing * (index + 1) // (len(methods) + 1), spacing)  # each at other places
+            ax.plot(steps, medians[index], linewidth=1.2, markevery=marked, **style_of(index))
             ax.fill_between(steps, lower, upper, color=f"C{index}", **shade)
             ends += [lower[-1:], upper[-1:]]
-        elif series.name == "eval_error":
-            medians[index] = np.array([runs["test_rmse"].median()])
-            ax.axhline(medians[index][0], color=f"C{index}", linewidth=1, linestyle="--")
+        elif series.name == "eval_error" and runs["curve_end"].notna().any():
+            medians[index] = np.array([runs["curve_end"].median()])
+            ax.axhline(medians[index][0], linewidth=1, linestyle="--", **style_of(index))
     if not series.logarithmic and (limits := _error_limits([*medians.values(), *ends])):
         ax.set_ylim(limits)
         above = [index for index, values in medians.items() if not values[-1] <= limits[1]]
@@ -74,12 +82,34 @@ def draw_curves(ax: Any, methods: Methods, series: Series) -> None:
             ax.plot(0.96, 0.96 - 0.07 * place, "^", **spot)
             label = f"ends at {medians[index][-1]:.3g}"
             ax.text(0.93, 0.96 - 0.07 * place, label, ha="right", va="center", **spot)
-    ax.set(xlabel="generation", ylabel=series.label)
+    ax.set(xlabel="generation", ylabel=series.label.format(error))
     ax.locator_params(axis="x", nbins=5)
 
 
-def draw_boxes(ax: Any, methods: Methods) -> None:
-    errors = [runs["test_rmse"][np.isfinite(runs["test_rmse"])] for runs in methods.values()]
+def draw_sizes(ax: Any, methods: Methods, metric: Metric) -> None:
+    """A point for each run, and a large one for each method's medians."""
+    errors = []
+    for index, runs in enumerate(methods.values()):
+        if len(runs := runs[runs["size"].notna() & np.isfinite(runs["test"])]):
+            sizes, style = np.log10(runs["size"].astype(float)), style_of(index) | {"linestyle": ""}
+            ax.plot(sizes, runs["test"], alpha=0.35, **style)
+            ax.plot(
+                sizes.median(),
+                runs["test"].median(),
+                markeredgecolor="black",
+                zorder=3,
+                **style | {"markersize": 9},
+            )
+            errors.extend(runs["test"])
+    if metric.is_error and errors and 0 < min(errors) <= _blow_up_limit(errors) < max(errors):
+        ax.set_yscale("log")
+        ax.yaxis.set_major_formatter("{x:g}")  # the usual labels are maths, which stays text here
+        ax.yaxis.set_minor_formatter("")
+    ax.set(xlabel="log10 of the formula's nodes, up to 18", ylabel=f"test {metric.label}")
+
+
+def draw_boxes(ax: Any, methods: Methods, metric: Metric) -> None:
+    errors = [runs["test"][np.isfinite(runs["test"])] for runs in methods.values()]
     boxes = ax.boxplot(
         errors,
         orientation="horizontal",
@@ -91,11 +121,11 @@ def draw_boxes(ax: Any, methods: Methods) -> None:
         box.set_facecolor(f"C{index}")
     ax.invert_yaxis()
     ax.locator_params(axis="x", nbins=5)
-    ax.set_xlabel("final test RMSE")
+    ax.set_xlabel(f"final test {metric.label}")
 
     # Runs that blew up are left off the axis, and counted at its edge.
     everything = np.concatenate(errors)
-    limit = _blow_up_limit(everything) if everything.size else 0
+    limit = _blow_up_limit(everything) if everything.size and metric.is_error else 0
     if limit <= 0 or everything.max() <= limit:
         return
     low, top = everything.min(), everything[everything <= limit].max()

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .. import datasets
+from .._columns.cells import NUMBER
 from .._columns.kinds import is_plain
 from .._columns.matrix import read_matrix
 from .._tables import OPTION_NAMES, ReadOptions, in_study_terms, problem_of, read_table
@@ -47,6 +48,7 @@ class Source:
     target: str | None = None
     options: ReadOptions = dataclasses.field(default_factory=ReadOptions)
     generated: tuple[int, int | None] | None = None
+    classes: bool = False  # the target's values are then numbered in their sorted order
     modified: int = 0  # of the file, so that a worker that outlives a study doesn't keep old rows
 
     @classmethod
@@ -91,6 +93,19 @@ class Source:
 
 @functools.lru_cache(maxsize=2)
 def _load(source: Source) -> Dataset:
+    data = _read(source)
+    if not source.classes:
+        return data
+    labels, codes = np.unique(data.y, return_inverse=True)
+    if not 1 < len(labels) <= len(codes) / 2:
+        raise ValueError(
+            f"the methods are classifiers, but the target has {len(labels)} values "
+            f"in {len(codes)} rows"
+        )
+    return dataclasses.replace(data, y=codes)
+
+
+def _read(source: Source) -> Dataset:
     if source.generated:
         return datasets.generate(source.name, *source.generated)
     if source.file is None:
@@ -100,7 +115,9 @@ def _load(source: Source) -> Dataset:
             table = read_table(
                 source.file, source.options, [source.target] if source.target else []
             )
-            problem = problem_of(table, source.target)
+            problem = problem_of(
+                table, source.target, target_kind=None if source.classes else NUMBER
+            )
     except ValueError as error:
         raise ValueError(in_study_terms(str(error))) from error
     for notice in notices:
@@ -133,6 +150,8 @@ class Splits:
     def rows(self, data: Dataset, seed: int, repeat: int, fold: int) -> Fold:
         """It depends on nothing but the data set and the repeat, so that methods are paired."""
         rows, shuffle = len(data.y), seed_of(seed, data.name, repeat)
+        if data.y.dtype.kind == "i" and not (self.kind == "published" and data.folds):
+            return self._stratified(data.y, shuffle, fold)
         if self.kind == "random":
             order = np.random.RandomState(shuffle).permutation(rows)
             tested = round(self.test_size * rows)
@@ -140,3 +159,15 @@ class Splits:
         if self.kind == "published" and data.folds:
             return data.folds[fold % len(data.folds)]  # a lone split repeats, with other seeds
         return random_folds(rows, self.folds if self.kind == "kfold" else 5, shuffle)[fold]
+
+    def _stratified(self, classes: Any, shuffle: int, fold: int) -> Fold:
+        """Each class has its share of the test rows."""
+        order = np.random.RandomState(shuffle).permutation(len(classes))
+        by_class = order[np.argsort(classes[order], kind="stable")]
+        places = np.arange(len(classes))
+        if self.kind == "random":
+            tested = np.round((places + 1) * self.test_size) > np.round(places * self.test_size)
+        else:
+            tested = places % (self.folds if self.kind == "kfold" else 5) == fold
+        is_test = np.isin(order, by_class[tested])
+        return order[~is_test], order[is_test]

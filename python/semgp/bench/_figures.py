@@ -9,9 +9,11 @@ import pandas as pd
 
 from .. import plot
 from .._support import require
-from ._curves import SERIES, Methods, arrays_with, draw_boxes, draw_curves, style_of
-from ._statistics import MOST_COMPARED
+from ._curves import SERIES, Methods, arrays_with, draw_boxes, draw_curves, draw_sizes, style_of
+from ._metrics import Metric
+from ._statistics import LEVEL, MOST_COMPARED, critical_difference
 
+Saved = tuple[str, str, bytes]  # a figure's name, a format, and its bytes in that format
 # Fonts go into a PDF as TrueType, which journals ask for.
 _STYLE = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "pdf.fonttype": 42}
 
@@ -23,7 +25,18 @@ def _panels(count: int, height: float = 3.4, rows: int = 1) -> Any:
     return figure, figure.subplots(rows, count, squeeze=False).ravel()
 
 
-def _curves(methods: Methods) -> Any:
+def _add_legend(figure: Any, methods: Methods, shown: list[str]) -> None:
+    line, places = require("matplotlib.lines", "bench").Line2D, list(methods)
+    figure.legend(
+        [line([], [], **style_of(places.index(method))) for method in shown],
+        shown,
+        loc="outside lower center",
+        ncols=max(1, min(4, int(10.7 * figure.get_figwidth()) // max(map(len, methods)))),
+        frameon=False,
+    )
+
+
+def _curves(methods: Methods, error: str) -> Any:
     traced = [
         each for each in SERIES if any(arrays_with(runs, each.name) for runs in methods.values())
     ]
@@ -32,24 +45,28 @@ def _curves(methods: Methods) -> Any:
     rows = -(-len(traced) // 2)
     figure, axes = _panels(2, 2.8 * rows + 0.2 * -(-len(methods) // 2), rows)
     for ax, series in zip(axes, traced, strict=False):
-        draw_curves(ax, methods, series)
+        draw_curves(ax, methods, series, error)
     for ax in axes[len(traced) :]:
         ax.remove()
-    line = require("matplotlib.lines", "bench").Line2D
-    figure.legend(
-        [line([], [], **style_of(index)) for index in range(len(methods))],
-        list(methods),
-        loc="outside lower center",
-        ncols=max(1, min(4, 90 // max(map(len, methods)))),
-        frameon=False,
-    )
+    _add_legend(figure, methods, list(methods))
     return figure
 
 
-def _boxes(methods: Methods) -> Any:
+def _sizes(methods: Methods, metric: Metric) -> Any:
+    sized = [method for method, runs in methods.items() if runs["size"].notna().any()]
+    if not sized:
+        return None
+    figure, [ax] = _panels(1, 3.2 + 0.1 * len(sized))
+    figure.set_figwidth(6.5)
+    draw_sizes(ax, methods, metric)
+    _add_legend(figure, methods, sized)
+    return figure
+
+
+def _boxes(methods: Methods, metric: Metric) -> Any:
     figure, [ax] = _panels(1, 1 + 0.3 * len(methods))
     figure.set_figwidth(6.5)
-    draw_boxes(ax, methods)
+    draw_boxes(ax, methods, metric)
     return figure
 
 
@@ -86,28 +103,83 @@ def _changes(recorded: dict[str, list[dict[str, Any]]]) -> Any:
     return figure
 
 
+def _critical_differences(ranks: pd.Series, gap: float) -> Any:
+    """After Demšar (2006): a bar joins methods whose mean ranks differ by less than the gap."""
+    values, count = ranks.to_numpy(), len(ranks)
+    reach = np.searchsorted(values, values + gap) - 1
+    bars = [
+        (values[i], values[j]) for i, j in enumerate(reach) if j > max(i, reach[i - 1] * (i > 0))
+    ]
+    top, half = 0.4 * len(bars) + 1, -(-count // 2)
+    figure, [ax] = _panels(1, 1.1 + 0.24 * (top + half))
+    figure.set_figwidth(8.4)
+    for row, ends in enumerate(bars):
+        ax.plot(
+            ends,
+            [0.5 + 0.4 * row] * 2,
+            color="black",
+            linewidth=3,
+            solid_capstyle="projecting",
+            clip_on=False,
+        )
+    for place, (method, rank) in enumerate(ranks.items()):
+        left = place < half
+        edge, depth = (0.9, top + place) if left else (count + 0.1, top + count - 1 - place)
+        ax.plot([rank, rank, edge], [0, depth, depth], color="0.3", linewidth=0.8, clip_on=False)
+        ax.text(
+            edge, depth, f" {method} ({rank:.2f}) ", ha="right" if left else "left", va="center"
+        )
+    ax.set(xlim=(1, count), ylim=(top + half - 0.5, 0), yticks=[])
+    ax.locator_params(axis="x", integer=True)
+    ax.xaxis.tick_top()
+    ax.spines[["left", "right", "bottom"]].set_visible(False)
+    return figure
+
+
+def _saved(drawn: dict[str, Any], title: str) -> Iterator[Saved]:
+    for name in filter(drawn.get, drawn):
+        drawn[name].suptitle(title)
+        for form in ("png", "pdf", "svg"):
+            file = io.BytesIO()
+            drawn[name].savefig(file, format=form, dpi=100 if form == "png" else 300)
+            drawn[name].set_layout_engine("none")  # once is enough, and it is slow
+            yield name, form, file.getvalue()
+
+
+def rank_figure(losses: pd.DataFrame, metric: Metric) -> Iterator[Saved]:
+    """From a row for each data set, and a column for each method."""
+    datasets, methods = losses.shape
+    if datasets < 2 or not 2 <= methods <= MOST_COMPARED:
+        return
+    gap = critical_difference(methods, datasets)
+    title = f"Mean rank by test {metric.label}. Critical difference: {gap:.2f} (Nemenyi, {LEVEL})"
+    title += ".\nThe data sets are too few for any ranks to differ by that." * (gap > methods - 1)
+    with require("matplotlib", "bench").rc_context(_STYLE):
+        ranks = losses.rank(axis=1).mean().sort_values()
+        yield from _saved({"critical-difference": _critical_differences(ranks, gap)}, title)
+
+
 def figures(
-    title: str, compared: pd.DataFrame, fits: pd.DataFrame
-) -> Iterator[tuple[str, str, bytes]]:
-    """Each of one data set's figures: its name, a format, and its bytes in that format.
+    title: str, compared: pd.DataFrame, fits: pd.DataFrame, metric: Metric
+) -> Iterator[Saved]:
+    """One data set's figures.
 
     `compared` has the methods as the tables do, and `fits` as they ran.
     """
     grouped = compared.groupby("method", sort=False)
-    shown = grouped["test_rmse"].median().nsmallest(MOST_COMPARED).index
+    shown = grouped["loss"].median().nsmallest(MOST_COMPARED).index
     methods = {str(method): runs for method, runs in grouped if method in shown}
     if grouped.ngroups > len(shown):
         fits = fits[fits["method"].isin(shown)]
         title += f": the best {len(shown)} of {grouped.ngroups} methods"
     with require("matplotlib", "bench").rc_context(_STYLE):
-        drawn = {"curves": _curves(methods), "errors": _boxes(methods)}
+        error = "log loss" if "log loss" in set(compared["curve_error"]) else "RMSE"
+        drawn = {
+            "curves": _curves(methods, error),
+            "errors": _boxes(methods, metric),
+            "sizes": _sizes(methods, metric),
+        }
         for name, draw in (("mdd", _mdd), ("mutation_changes", _changes)):
             if recorded := _recorded(fits, name):
                 drawn[name] = draw(recorded)
-        for name in filter(drawn.get, drawn):
-            drawn[name].suptitle(title)
-            for form in ("png", "pdf", "svg"):
-                file = io.BytesIO()
-                drawn[name].savefig(file, format=form, dpi=100 if form == "png" else 300)
-                drawn[name].set_layout_engine("none")  # once is enough, and it is slow
-                yield name, form, file.getvalue()
+        yield from _saved(drawn, title)

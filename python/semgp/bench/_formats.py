@@ -2,11 +2,16 @@
 
 import html
 import re
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
 from .._support import inert, latex_text
+
+
+class Bold(str):
+    """A cell that stands out."""
 
 
 def _cell(value: Any) -> str:
@@ -15,9 +20,11 @@ def _cell(value: Any) -> str:
     return " ".join(str(value).split())
 
 
-def _rows(frame: pd.DataFrame) -> list[list[str]]:
+def _rows(frame: pd.DataFrame, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+    """`bold` is a format with one %s."""
     return [
-        [_cell(value) for value in row] for row in [frame.columns, *frame.itertuples(index=False)]
+        [(bold if isinstance(value, Bold) else "%s") % escape(_cell(value)) for value in row]
+        for row in [frame.columns, *frame.itertuples(index=False)]
     ]
 
 
@@ -33,16 +40,16 @@ def to_csv(frame: pd.DataFrame) -> str:
 
 
 def to_markdown(frame: pd.DataFrame) -> str:
-    rows = [
-        [re.sub(r"([\\`*_\[\]|$~])", r"\\\1", html.escape(cell, quote=False)) for cell in row]
-        for row in _rows(frame)
-    ]
+    def escape(cell: str) -> str:
+        return re.sub(r"([\\`*_\[\]|$~])", r"\\\1", html.escape(cell, quote=False))
+
+    rows = _rows(frame, escape, "**%s**")
     rows.insert(1, ["--:" if numeric else "---" for numeric in _numeric(frame)])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def to_latex(frame: pd.DataFrame) -> str:
-    head, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in _rows(frame))
+    head, *body = (" & ".join(row) + r" \\" for row in _rows(frame, latex_text, r"\textbf{%s}"))
     columns = "".join("r" if numeric else "l" for numeric in _numeric(frame))
     return "\n".join(
         [
@@ -61,12 +68,9 @@ def to_latex(frame: pd.DataFrame) -> str:
 def to_html(frame: pd.DataFrame) -> str:
     classes = [' class="number"' if numeric else "" for numeric in _numeric(frame)]
     lines = []
-    for index, row in enumerate(_rows(frame)):
+    for index, row in enumerate(_rows(frame, html.escape, "<strong>%s</strong>")):
         tag = "td" if index else "th"
-        cells = (
-            f"<{tag}{kind}>{html.escape(cell)}</{tag}>"
-            for kind, cell in zip(classes, row, strict=True)
-        )
+        cells = (f"<{tag}{kind}>{cell}</{tag}>" for kind, cell in zip(classes, row, strict=True))
         lines.append(f"<tr>{''.join(cells)}</tr>")
     lines[0] = lines[0].replace("_", "_<wbr>")  # so that a long heading can wrap
     return '<div class="scroll"><table>\n' + "\n".join(lines) + "\n</table></div>"

@@ -4,6 +4,7 @@ import platform
 import sys
 import time
 import traceback
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -16,12 +17,13 @@ from .._config import config
 from .._core import Progress
 from .._estimators.evolving import EvolvingEstimator
 from .._files import write_text
-from .._support import rmse
 from ._data import Source, Splits, seed_of
 from ._methods import Method
+from ._metrics import Metric, outputs_of
 from ._store import RunId, write_run
 
 Advance = Callable[[int], object]  # counts runs that have ended
+_RMSE = Metric("rmse")
 _CURVE_POINTS = 200
 _PROBES, _PROBED_INDIVIDUALS = 50, 100
 
@@ -85,13 +87,17 @@ class Job:
     splits: Splits
     study_seed: int
     with_curves: bool
+    metric: Metric = _RMSE
+    keep_predictions: bool = True
 
     def __call__(self) -> None:
         """A failure is recorded and not raised, so that the other runs go on."""
         if self.id.path(self.directory).exists():
             return
         try:
-            with threadpool_limits(1), self.method.importable():
+            with threadpool_limits(1), self.method.importable(), warnings.catch_warnings():
+                # Some test rows always are, and their errors show what that costs.
+                warnings.filterwarnings("ignore", ".* far outside the training range")
                 write_run(self.id.path(self.directory), *self._measure())
         except Exception as error:
             self.record_failure(f"{type(error).__name__}: {error}\n\n{traceback.format_exc()}")
@@ -118,32 +124,48 @@ class Job:
             X, X_test = scaler.transform(X), scaler.transform(X_test)
         seed = seed_of(self.study_seed, *self.id)
         model = self.method.build(self.id.dataset, seed)
-        evolves = isinstance(model, EvolvingEstimator)
+        evolves, classifies = isinstance(model, EvolvingEstimator), self.source.classes
 
+        if evolves:
+            model._history_in_rmse = True
         probe = _Probe()
         watching = {"eval_set": (X_test, y_test), "callback": probe}
         start = time.perf_counter()
         model.fit(X, y, **(watching if evolves and self.with_curves else {}))
         fitted = time.perf_counter()
-        predicted = np.ravel(model.predict(X_test))
+        predicted = model.predict(X_test)
         finished = time.perf_counter()
+        on_test = outputs_of(model, X_test, classifies, predicted) | {"target": y_test}
+        has_semantics = evolves and not classifies
+        on_train = (
+            {"predictions": model.semantics_} if has_semantics else outputs_of(model, X, classifies)
+        )
+        on_train["target"] = y
 
         record = self.id._asdict() | {
             "family": self.method.family,
             "fingerprint": self.fingerprint,
             "seed": seed,
-            "train_rmse": rmse(y, model.semantics_ if evolves else np.ravel(model.predict(X))),
-            "test_rmse": rmse(y_test, predicted),
+            "train_rmse": np.nan if classifies else _RMSE(on_train),
+            "test_rmse": np.nan if classifies else _RMSE(on_test),
+            "metric": self.metric.name,
+            "train_score": self.metric(on_train),
+            "test_score": self.metric(on_test),
+            "curve_error": "log loss" if classifies else "RMSE",
             "fit_seconds": fitted - start - probe.seconds,
             "predict_seconds": finished - fitted,
             "size": getattr(model, "formula_size_", None),
             "nodes": getattr(model, "n_nodes_", None),
             "code": self.method.code_digest(),
-            "params": model.get_params(),
+            "params": model.get_params() | self.method.hook_names(self.id.dataset),
             "versions": _versions(model),
         }
-        record["test_rmse_by_k"] = {
-            k: rmse(y_test, model.set_params(n_neighbors=k).predict(X_test))
+        by_k = {
+            k: outputs_of(model.set_params(n_neighbors=k), X_test, classifies) | {"target": y_test}
             for k in getattr(model, "eval_neighbors", ())
         }
-        return record, _arrays_of(model) | probe.arrays()
+        record["test_rmse_by_k"] = {k: _RMSE(outputs) for k, outputs in by_k.items()}
+        record["test_score_by_k"] = {k: self.metric(outputs) for k, outputs in by_k.items()}
+        kept = {f"test_{name}": values for name, values in on_test.items()}
+        kept |= {f"test_predictions_k{k}": outputs["predictions"] for k, outputs in by_k.items()}
+        return record, _arrays_of(model) | probe.arrays() | (kept if self.keep_predictions else {})

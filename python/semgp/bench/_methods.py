@@ -13,16 +13,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from sklearn.base import ClassifierMixin
+
 import semgp
 
-from .. import _core
 from .._estimators.base import Estimator
 from ._code import Code
 from ._data import digest
 from ._section import Section
 
 # Each key that names a function, with the parameter that takes it.
-_HOOKS = {"operator": "custom_operator"} | {key: key for key in ("fitness", "selection", "init")}
+_HOOKS = {"operator": "custom_operator"} | {
+    key: key for key in ("fitness", "selection", "survival", "init")
+}
 _KEYS = {
     "name",
     "preset",
@@ -72,6 +75,18 @@ class Method:
                 stack.enter_context(code.importable())
             yield
 
+    def classifies(self) -> bool:
+        with self.importable():
+            model = self.build("", 0)
+        return isinstance(model, ClassifierMixin) or hasattr(model, "predict_proba")
+
+    def hook_names(self, dataset: str) -> dict[str, Any]:
+        """Each hook by its parameter, as the study names it, and its arguments."""
+        hooks = {key: code for key, code in self.code.items() if key in _HOOKS}
+        names = {_HOOKS[key]: f"{Path(code.file).name}:{code.name}" for key, code in hooks.items()}
+        params = self.params_for(dataset)
+        return names | {name: params[name] for name in params if name.partition(".")[0] in hooks}
+
     def build(self, dataset: str, seed: int) -> Any:
         """An unfitted estimator that runs on one thread."""
         params = self.params_for(dataset)
@@ -83,6 +98,9 @@ class Method:
             }
             function = self.code[key].load()
             inspect.signature(function).bind_partial(**own)
+            if isinstance(function, type):
+                params[_HOOKS[key]] = function(**own)
+                continue
             params[_HOOKS[key]] = functools.partial(function, **own) if own else function
         model = semgp.preset(self.preset, **params) if self.preset else _class_of(self)(**params)
         known = model.get_params()
@@ -107,7 +125,7 @@ def _class_of(method: Method) -> Any:
     else:
         found = getattr(importlib.import_module(module or "semgp"), attribute)
     if not all(hasattr(found, needed) for needed in ("fit", "predict", "get_params")):
-        raise ValueError(f"{name} is not a scikit-learn regressor")
+        raise ValueError(f"{name} is not a scikit-learn estimator")
     return found
 
 
@@ -117,9 +135,11 @@ def _check(method: Method, dataset: str) -> None:
             raise ValueError(
                 f"{name} is set by the study: each run has its own seed, and one thread"
             )
+    if method.params_for(dataset).get("early_stopping") == "eval_set":
+        raise ValueError('early_stopping="eval_set" would choose the model on the test rows')
     model = method.build(dataset, 0)
     if isinstance(model, Estimator):
-        _core.validate(model._method, model.get_params())
+        model._validate()
     elif hasattr(model, "_parameter_constraints"):
         model._validate_params()
 

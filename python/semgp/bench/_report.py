@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
@@ -10,9 +11,11 @@ import pandas as pd
 from .._files import write_text, writing
 from .._support import PathLike
 from . import _formats
-from ._figures import figures
+from ._compared import best_and_worst, scored
+from ._figures import Saved, figures, rank_figure
+from ._metrics import Metric
 from ._store import read_manifest, results, status
-from ._summaries import best_and_worst, summarise, with_each_k
+from ._summaries import median_losses, summarise
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 80rem; margin: 2rem auto; padding: 0 1rem }
@@ -44,12 +47,27 @@ def _introduction(directory: PathLike, fits: pd.DataFrame) -> list[str]:
     ]
 
 
-def report(directory: PathLike) -> Path:
-    """Write the report of the runs so far to `directory/report`, and return its HTML page."""
+def _images(saved: Iterator[Saved], folder: Path, prefix: str, subject: str) -> Iterator[str]:
+    """The page holds each figure's PNG, and its other formats lie beside it."""
+    for kind, form, drawn in saved:
+        if form == "png":
+            source = "data:image/png;base64," + base64.b64encode(drawn).decode()
+            yield f'<img alt="The {kind} on {escape(subject)}" src="{source}">'
+        else:
+            with writing(folder / f"{prefix}{kind}.{form}") as file:
+                file.write(drawn)
+
+
+def report(directory: PathLike, metric: str | None = None) -> Path:
+    """Write the report of the runs so far to `directory/report`, and return its HTML page.
+
+    A `metric` takes the place of the study's own, and is found from the runs' test predictions.
+    """
     manifest, fits = read_manifest(directory), results(directory)
     if fits.empty:
         raise ValueError(f"{directory}: no run has finished yet")
-    compared = with_each_k(fits)
+    measure = Metric(metric or manifest["report"].get("metric", "rmse"))
+    compared = scored(fits, measure)
     if manifest["report"]["best_and_worst"]:
         compared = best_and_worst(compared)
     folder = Path(directory, "report")
@@ -57,7 +75,7 @@ def report(directory: PathLike) -> Path:
 
     title = escape(manifest["name"])
     body = [f"<h1>{title}</h1>", *_introduction(directory, fits)]
-    for summary in summarise(compared, manifest):
+    for summary in summarise(compared, manifest, measure):
         for suffix, writer in _WRITERS.items():
             write_text(folder / f"{summary.file}.{suffix}", writer(summary.frame))
         body += [
@@ -66,15 +84,12 @@ def report(directory: PathLike) -> Path:
             _formats.to_html(summary.frame),
         ]
     body += ["<h2>Figures</h2>", f"<p>{_CAPTION}</p>"]
+    ranks = rank_figure(median_losses(compared).dropna(), measure)
+    body += _images(ranks, folder, "", "all data sets")
     for number, (dataset, runs) in enumerate(compared.groupby("dataset", sort=False), 1):
-        name, hint = escape(str(dataset)), re.sub(r"[^A-Za-z0-9]+", "-", str(dataset))[:60]
-        for kind, form, drawn in figures(str(dataset), runs, fits[fits["dataset"] == dataset]):
-            if form == "png":
-                source = "data:image/png;base64," + base64.b64encode(drawn).decode()
-                body.append(f'<img alt="The {kind} on {name}" src="{source}">')
-            else:
-                with writing(folder / f"{number}-{hint}-{kind}.{form}") as file:
-                    file.write(drawn)
+        hint = re.sub(r"[^A-Za-z0-9]+", "-", str(dataset))[:60]
+        saved = figures(str(dataset), runs, fits[fits["dataset"] == dataset], measure)
+        body += _images(saved, folder, f"{number}-{hint}-", str(dataset))
 
     page = folder / "index.html"
     head = f'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>{title}</title>'

@@ -32,6 +32,17 @@ def _chosen_sources(study: Study, names: Sequence[str] | None) -> list[Source]:
     return [source for source in study.sources if source.name.casefold() in wanted]
 
 
+def _check_target(study: Study, source: Source) -> None:
+    values = len(set(source.load().y.tolist()))
+    study.metric.check(values if source.classes else 0)
+    hooked = [method.label for method in study.methods if "fitness" in method.code]
+    if values == 2 and hooked and not source.classes and not study.names_its_metric:
+        raise ValueError(
+            f"the target has two values, and the fitness of {hooked[0]} may not take outputs for "
+            'predictions: make the method a classifier, or say metric = "rmse" if they are'
+        )
+
+
 def _plan(study: Study, sources: list[Source], repeats: int) -> _Cells:
     if not 1 <= len(sources) * len(study.methods) * study.splits.folds * repeats <= _MAX_RUNS:
         raise ValueError(f"repeats: a study must have between 1 and {_MAX_RUNS:,} runs")
@@ -39,6 +50,7 @@ def _plan(study: Study, sources: list[Source], repeats: int) -> _Cells:
     for source in sources:
         try:
             data = source.fingerprint()
+            _check_target(study, source)
             if not all(map(len, study.splits.rows(source.load(), 0, 0, study.splits.folds - 1))):
                 raise ValueError("it has too few rows for these splits")
         except ValueError as error:
@@ -174,6 +186,8 @@ def run(
             spec.splits,
             spec.seed,
             source.name in spec.curves,
+            spec.metric,
+            spec.keep_predictions,
         )
         for source in sources
         for method in spec.methods

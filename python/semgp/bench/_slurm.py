@@ -20,8 +20,10 @@ from ._job import Advance, Job
 from ._store import locked
 
 _LONGEST_ARRAY = 1000  # Slurm's default MaxArraySize is 1001
-_FIRST_PAUSE, _LONGEST_PAUSE = 1.0, 30.0
+# Seconds between calls of squeue, each of which loads the whole site's controller.
+_FIRST_PAUSE, _LONGEST_PAUSE = 4, 60
 _FULL_QUEUE = re.compile("SubmitJob|submit limit|temporarily|timed out", re.IGNORECASE)
+_SUBMITTED = re.compile(r"^(?P<id>\d+)(;(?P<cluster>\S+))?$", re.MULTILINE)  # by --parsable
 _OWN_OPTIONS = re.compile(r"-a|--(array|wrap|wait)(=|$)")
 _SITE_VARIABLES = ("SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_CLUSTERS", "SLURM_JWT")
 
@@ -61,13 +63,22 @@ class Slurm:
         try:
             submitter.run(jobs, advance)
         except BaseException:
-            if ids := " ".join(array["id"] for array in submitter.arrays.values()).strip():
+            commands = [
+                " ".join(["scancel", *_on(cluster), *(array["id"] for array in arrays.values())])
+                for cluster, arrays in submitter.by_cluster().items()
+                if any(array["id"] for array in arrays.values())
+            ]
+            if commands:
                 warnings.warn(
                     "Slurm jobs may still be queued: run the same command to wait for them, "
-                    f"or end them with scancel {ids}",
+                    f"or end them with {'; '.join(commands)}",
                     stacklevel=2,
                 )
             raise
+
+
+def _on(cluster: str) -> list[str]:
+    return [f"--clusters={cluster}"] if cluster else []
 
 
 def _call(command: list[str]) -> subprocess.CompletedProcess[str]:
@@ -86,8 +97,9 @@ def _call(command: list[str]) -> subprocess.CompletedProcess[str]:
 class _Submitter:
     """Submits the runs that no queued task holds, until all have ended.
 
-    `arrays.json` lists each array that may be queued, by its job name, with its id and each task's
-    runs. It is written before `sbatch` is called, so every submitter knows of every array.
+    `arrays.json` lists each array that may be queued, by its job name, with its user, cluster, id
+    and each task's runs. It is written before `sbatch` is called, so every submitter knows of
+    every array.
     """
 
     def __init__(self, settings: Slurm, folder: Path) -> None:
@@ -113,9 +125,16 @@ class _Submitter:
                 unsent = [job for job in free if job.name not in self.logs]
                 if unsent and self._submit(unsent):
                     continue
-            if jobs:
-                time.sleep(pause)
-                pause = min(_LONGEST_PAUSE, 1.2 * pause)
+            for _ in range(pause):
+                if not all(job.has_ended() for job in reversed(jobs)):
+                    time.sleep(1)
+            pause = min(_LONGEST_PAUSE, pause + pause // 2)
+
+    def by_cluster(self) -> dict[str, dict[str, dict[str, Any]]]:
+        found: dict[str, dict[str, dict[str, Any]]] = {}
+        for name, array in self.arrays.items():
+            found.setdefault(array.get("cluster", ""), {})[name] = array
+        return found
 
     def _warn_once(self, message: str) -> None:
         if message not in self.warned:
@@ -131,20 +150,24 @@ class _Submitter:
         self.arrays = json.loads(path.read_bytes()) if path.exists() else {}
         if not self.arrays:
             return set()
-        listing = _call(["squeue", "--all", "--array", "--noheader", "--format=%F %K %j"])
-        if listing.returncode != 0:
-            self._warn_once(f"squeue failed, and will be tried again: {listing.stderr.strip()}")
-            return None
-        names = {array["id"]: name for name, array in self.arrays.items()}
         held: set[str] = set()
         alive = set()
-        lines = [line.split(" ", 2) for line in listing.stdout.splitlines()]
-        for number, task, job_name in (line for line in lines if len(line) == 3):
-            if (name := names.get(number, job_name)) in self.arrays:
-                tasks = self.arrays[name]["tasks"]
-                held.update(*(tasks[int(task) : int(task) + 1] if task.isdigit() else tasks))
-                self.arrays[name]["id"] = number
-                alive.add(name)
+        for cluster, arrays in self.by_cluster().items():
+            users = ",".join({str(array.get("user", os.getuid())) for array in arrays.values()})
+            form = ["--array", "--noheader", "--format=%F %K %j"]
+            # Without --all, jobs in a hidden partition would seem to have ended.
+            listing = _call(["squeue", "--all", f"--user={users}", *_on(cluster), *form])
+            if listing.returncode != 0:
+                self._warn_once(f"squeue failed, and will be tried again: {listing.stderr.strip()}")
+                return None
+            names = {array["id"]: name for name, array in arrays.items()}
+            lines = [line.split(" ", 2) for line in listing.stdout.splitlines()]
+            for number, task, job_name in (line for line in lines if len(line) == 3):
+                if (name := names.get(number, job_name)) in arrays:
+                    tasks = arrays[name]["tasks"]
+                    held.update(*(tasks[int(task) : int(task) + 1] if task.isdigit() else tasks))
+                    arrays[name]["id"] = number
+                    alive.add(name)
         for name in self.arrays.keys() - alive:
             del self.arrays[name]
             for suffix in ("pickle", "sh"):
@@ -174,18 +197,22 @@ class _Submitter:
             pickle.dump(tasks, file)
         command = shlex.join([sys.executable, "-m", "semgp.bench._slurm_task", str(payload)])
         write_text(script, f"#!/bin/sh\nexec {command}\n")
-        self.arrays[name] = {"id": "", "tasks": [[job.name for job in task] for task in tasks]}
+        self.arrays[name] = {
+            "id": "",
+            "user": os.getuid(),
+            "tasks": [[job.name for job in task] for task in tasks],
+        }
         self._save()
         logs = f"{str(self.folder).replace('%', '%%')}/%A_%a.log"
         options = [f"--job-name={name}", f"--output={logs}", *self.settings._sbatch_options()]
         done = _call(["sbatch", *options, "--parsable", f"--array=0-{len(tasks) - 1}", str(script)])
-        if done.returncode != 0 or not (number := re.search(r"\d+", done.stdout)):
+        if done.returncode != 0 or not (sent := _SUBMITTED.search(done.stdout)):
             return self._refused(len(tasks), " ".join(done.stderr.split()))
-        self.arrays[name]["id"] = number[0]
+        self.arrays[name] |= sent.groupdict("")
         self._save()
         self.accepted = max(self.accepted, len(tasks))
         for index, task in enumerate(tasks):
-            self.logs |= {job.name: self.folder / f"{number[0]}_{index}.log" for job in task}
+            self.logs |= {job.name: self.folder / f"{sent['id']}_{index}.log" for job in task}
         return True
 
     def _refused(self, tasks: int, reason: str) -> bool:

@@ -1,6 +1,7 @@
 """The tests that the two papers use, and paired ones."""
 
 import itertools
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import stats
 from .._support import require
 
 MOST_COMPARED = 20  # methods, in all pairs or in one figure
+LEVEL = 0.05
 
 
 def iman_davenport(mean_ranks: Any, datasets: int) -> float:
@@ -17,8 +19,10 @@ def iman_davenport(mean_ranks: Any, datasets: int) -> float:
     k = len(mean_ranks)
     chi2 = 12 * datasets / (k * (k + 1)) * (np.sum(np.square(mean_ranks)) - k * (k + 1) ** 2 / 4)
     room = datasets * (k - 1) - chi2
-    if room < 1e-9:  # every data set ranks the methods alike
-        return 0.0
+    if (
+        room < 1e-9
+    ):  # every data set ranks the methods alike, where F has no value: the exact chance of that
+        return math.exp((1 - datasets) * math.lgamma(k + 1))
     return float(stats.f.sf((datasets - 1) * chi2 / room, k - 1, (k - 1) * (datasets - 1)))
 
 
@@ -31,6 +35,17 @@ def finner(mean_ranks: pd.Series, datasets: int) -> pd.Series:
     return pd.Series(np.maximum.accumulate(adjusted), gaps.index)
 
 
+def finner_can_reject(methods: int, datasets: int) -> bool:
+    """Even if every data set ranked the methods alike."""
+    return bool(finner(pd.Series(np.arange(1.0, methods + 1)), datasets).min() < LEVEL)
+
+
+def critical_difference(methods: int, datasets: int) -> float:
+    """The gap in mean rank that Nemenyi's test finds significant (Demšar 2006, section 3.2.2)."""
+    quantile = stats.studentized_range.ppf(1 - LEVEL, methods, np.inf) / np.sqrt(2)
+    return float(quantile * np.sqrt(methods * (methods + 1) / (6 * datasets)))
+
+
 def lilliefors(errors: pd.Series) -> float:
     """The p-value of normality, which statsmodels' table bounds at 0.001."""
     if len(errors) < 4 or not np.isfinite(errors).all() or errors.nunique() == 1:
@@ -38,12 +53,15 @@ def lilliefors(errors: pd.Series) -> float:
     return float(require("statsmodels.stats.diagnostic", "bench").lilliefors(errors)[1])
 
 
-def _pairs(errors: Any) -> tuple[list[tuple[str, str]], int]:
+def _pairs(errors: Any, reference: str | None) -> tuple[list[tuple[str, str]], int]:
     """The pairs to test, and the count to correct for.
 
-    Of many methods, only the pairs with the lowest median are tested. The count is still of all
-    pairs, since that method is chosen from the data.
+    A reference meets each other method. Of many methods without one, only the pairs with the lowest
+    median are tested. The count is then of all pairs, since that method is chosen from the data.
     """
+    if reference in errors:
+        pairs = [(reference, other) for other in errors if other != reference]
+        return pairs, len(pairs)
     pairs = list(itertools.combinations(errors, 2))
     if len(list(errors)) <= MOST_COMPARED:
         return pairs, len(pairs)
@@ -51,12 +69,12 @@ def _pairs(errors: Any) -> tuple[list[tuple[str, str]], int]:
     return [(best, other) for other in errors if other != best], len(pairs)
 
 
-def signed_ranks(paired: pd.DataFrame) -> pd.DataFrame:
+def signed_ranks(paired: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
     """Wilcoxon's signed-rank test of each pair of columns, with Holm's (1979) correction.
 
     The effect is the rank-biserial correlation (Kerby 2014): 1 if the first is always lower.
     """
-    (pairs, count), rows = _pairs(paired), []
+    (pairs, count), rows = _pairs(paired, reference), []
     for a, b in pairs:
         both = paired[[a, b]].dropna().clip(upper=1e300)
         lead = (both[b] - both[a]).to_numpy()
@@ -72,17 +90,29 @@ def signed_ranks(paired: pd.DataFrame) -> pd.DataFrame:
         rows.append((a, b, (lead > 0).sum(), (lead == 0).sum(), (lead < 0).sum(), effect, p))
     table = pd.DataFrame(rows, columns=["method", "other", "wins", "ties", "losses", "effect", "p"])
     ascending = table["p"].astype(float).sort_values()
-    return table.assign(holm_p=(ascending * (count - np.arange(len(rows)))).cummax().clip(upper=1))
+    table["holm_p"] = (ascending * (count - np.arange(len(rows)))).cummax().clip(upper=1)
+    # A method that wins all of n splits has p = 2 / 2^n.
+    least = count * 2 * 0.5 ** table[["wins", "ties", "losses"]].sum(axis=1).astype(float)
+    table["verdict"] = np.select(
+        [table["holm_p"] < LEVEL, least >= LEVEL],
+        [np.where(table["effect"] > 0, "better", "worse"), "too few runs"],
+        "no difference found",
+    )
+    return table
 
 
-def rank_sums(errors: dict[str, pd.Series]) -> list[tuple[str, str, float, float]]:
-    """Each pair, with its Wilcoxon rank-sum p-value, and that with Bonferroni's correction."""
-    pairs, correction = _pairs(errors)
-    raw = [
-        float(stats.mannwhitneyu(errors[a], errors[b], method="asymptotic").pvalue)
-        for a, b in pairs
-    ]
-    return [
-        (a, b, p, min(1.0, p * correction))
-        for (a, b), p in zip(pairs, np.nan_to_num(raw, nan=1.0), strict=True)
-    ]
+def rank_sums(
+    errors: dict[str, pd.Series], reference: str | None = None
+) -> list[tuple[str, str, float, float, bool]]:
+    """Each pair, its Wilcoxon rank-sum p-value, that by Bonferroni, and whether it could reject."""
+
+    def p_value(first: Any, second: Any) -> float:
+        found = stats.mannwhitneyu(first, second, method="asymptotic").pvalue
+        return float(np.nan_to_num(found, nan=1.0))
+
+    (pairs, correction), rows = _pairs(errors, reference), []
+    for a, b in pairs:
+        p = p_value(errors[a], errors[b])
+        least = min(p, p_value(-1 - np.arange(len(errors[a])), np.arange(len(errors[b]))))
+        rows.append((a, b, p, min(1.0, p * correction), least * correction < LEVEL))
+    return rows

@@ -16,10 +16,10 @@ import numpy as np
 import pandas as pd
 
 from .._files import write_text, writing
-from .._support import Floats, PathLike
+from .._support import Floats, PathLike, qualified_name
 from ._data import digest
 
-FORMAT = 1
+FORMAT = 2
 
 
 class RunId(NamedTuple):
@@ -41,8 +41,8 @@ class RunId(NamedTuple):
 
 def _check_format(contents: Any, path: Path) -> None:
     found = contents.get("format") if isinstance(contents, dict) else None
-    if found != FORMAT:
-        raise ValueError(f"{path}: its format is {found}, and this release reads format {FORMAT}")
+    if found not in range(1, FORMAT + 1):
+        raise ValueError(f"{path}: its format is {found}, and this release reads 1 to {FORMAT}")
 
 
 @contextlib.contextmanager
@@ -85,9 +85,21 @@ def runs_of(cell: dict[str, Any]) -> Iterator[RunId]:
 
 
 def write_run(path: Path, record: dict[str, Any], arrays: dict[str, Any]) -> None:
-    text = json.dumps({"format": FORMAT} | record, default=repr)
+    def name_of(value: Any) -> str:
+        return qualified_name(value) if callable(value) else repr(value)
+
+    text = json.dumps({"format": FORMAT} | record, default=name_of)
     with writing(path) as file:
         np.savez_compressed(file, record=np.frombuffer(text.encode(), np.uint8), **arrays)
+
+
+def _added_in_format_2(record: dict[str, Any]) -> dict[str, Any]:
+    """Runs of format 1 were scored by RMSE, but their curves are of whatever they minimised."""
+    params = record["params"]
+    minimised = params.get("fitness"), params.get("metric", "rmse"), params.get("loss")
+    is_rmse = minimised in ((None, "rmse", None), (None, "rmse", "squared_error"))
+    scores = {name.replace("rmse", "score"): record[name] for name in record if "_rmse" in name}
+    return scores | {"metric": "rmse", "curve_error": "RMSE" if is_rmse else "its own"}
 
 
 def _read_run(path: Path, with_arrays: bool = True) -> dict[str, Any]:
@@ -101,16 +113,22 @@ def _read_run(path: Path, with_arrays: bool = True) -> dict[str, Any]:
             f"{path}: the file is corrupt; delete it and run the study again"
         ) from error
     _check_format(record, path)
-    del record["format"]
+    if record.pop("format") == 1:
+        record |= _added_in_format_2(record)
     return record | {"arrays": arrays}
 
 
 def results(directory: PathLike) -> pd.DataFrame:
     """Return a row for each finished run.
 
-    The columns are `dataset`, `method`, `family`, `repeat`, `fold`, `seed`, `train_rmse`,
-    `test_rmse`, `test_rmse_by_k`, `fit_seconds`, `predict_seconds`, `size`, `nodes`, `params`,
-    `versions`, `code` (a hash of the study's own), and `arrays`: curves and diagnostics by name.
+    Its columns are:
+
+    - `dataset`, `method`, `family`, `repeat`, `fold` and `seed`;
+    - `train_rmse`, `test_rmse` and `test_rmse_by_k`, which classifiers lack;
+    - `train_score`, `test_score` and `test_score_by_k`, by the run's `metric`;
+    - `fit_seconds`, `predict_seconds`, `size` and `nodes`;
+    - `params`, `versions`, and `code`, a hash of the study's own;
+    - `arrays`: test predictions, diagnostics and curves, whose error `curve_error` names.
     """
     rows = []
     for cell in read_manifest(directory)["cells"]:

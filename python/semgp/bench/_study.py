@@ -2,13 +2,14 @@
 
 import tomllib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from .._support import PathLike
 from ._data import Source, Splits
 from ._methods import Method, family_of, parse_methods
+from ._metrics import Metric
 from ._section import Section
 
 _BUNDLED = Path(__file__).parent / "studies"
@@ -20,6 +21,8 @@ _KEYS = {
     "methods",
     "splits",
     "curves",
+    "metric",
+    "keep_predictions",
     "published",
     "report",
 }
@@ -43,6 +46,9 @@ class Study:
     curves: list[str]  # the data sets whose test error is traced
     published: list[dict[str, Any]]
     report: dict[str, Any]
+    metric: Metric
+    names_its_metric: bool
+    keep_predictions: bool
 
 
 def _require_distinct(top: Section, key: str, names: list[str]) -> None:
@@ -80,6 +86,16 @@ def _parse(values: dict[str, Any], path: Path) -> Study:
         for method in parse_methods(entry, f"methods[{i}]", path.parent, names)
     ]
     _require_distinct(top, "methods", [method.label for method in methods])
+    as_numbers = values.get("metric") == "rmse"  # as with grades, which a classifier may predict
+    classifiers = [method.label for method in methods if not as_numbers and method.classifies()]
+    if others := [
+        method.label for method in methods if classifiers and method.label not in classifiers
+    ]:
+        raise top.error("methods", f"{classifiers[0]} is a classifier and {others[0]} is not")
+    sources = [replace(source, classes=bool(classifiers)) for source in sources]
+    metric_name = top.get("metric", str, "accuracy" if classifiers else "rmse")
+    with top.blaming("metric"):
+        metric = Metric(metric_name)
     curves = values.get("curves", True)
     curves = (names if curves else []) if isinstance(curves, bool) else top.get("curves", list)
     if unknown := [name for name in curves if name not in names]:
@@ -101,7 +117,11 @@ def _parse(values: dict[str, Any], path: Path) -> Study:
         report={
             "best_and_worst": report.get("best_and_worst", bool, False),
             "reference": reference,
+            "metric": metric.name,
         },
+        metric=metric,
+        names_its_metric="metric" in values,
+        keep_predictions=top.get("keep_predictions", bool, True),
     )
 
 

@@ -6,6 +6,10 @@ import numpy as np
 import pandas as pd
 
 from . import _statistics
+from ._formats import Bold
+from ._metrics import Metric
+
+_MARKS = {"better": " (+)", "worse": " (-)", "too few runs": " (?)", "no difference found": ""}
 
 
 class Summary(NamedTuple):
@@ -13,37 +17,6 @@ class Summary(NamedTuple):
     title: str
     note: str
     frame: pd.DataFrame
-
-
-def with_each_k(runs: pd.DataFrame) -> pd.DataFrame:
-    """An RVMGP run that traced several k stands for a method of each."""
-    rows = []
-    for run in runs.to_dict("records"):
-        for k, error in run["test_rmse_by_k"].items():
-            curve = run["arrays"].get(f"eval_error_k{k}")
-            arrays = run["arrays"] | ({} if curve is None else {"eval_error": curve})
-            rows.append(
-                run | {"method": f"{run['method']} (k={k})", "test_rmse": error, "arrays": arrays}
-            )
-        if not run["test_rmse_by_k"]:
-            rows.append(run)
-    return pd.DataFrame(rows)
-
-
-def best_and_worst(runs: pd.DataFrame) -> pd.DataFrame:
-    """Of a family with several variants, keeps those of lowest and highest median test error."""
-    kept = []
-    for (_, family), group in runs.groupby(["dataset", "family"], sort=False):
-        medians = group.groupby("method", sort=False)["test_rmse"].median()
-        if len(medians) == 1:
-            kept.append(group.assign(variant=""))
-            continue
-        for word, method in (("best", medians.idxmin()), ("worst", medians.idxmax())):
-            variant = str(method).removeprefix(str(family)).strip(" ()")
-            kept.append(
-                group[group["method"] == method].assign(method=f"{word} {family}", variant=variant)
-            )
-    return pd.concat(kept)
 
 
 def _iqr(values: pd.Series) -> float:
@@ -61,20 +34,20 @@ def _medians(
     return table.join(given.add_prefix("published_").astype(float), on=["dataset", "method"])
 
 
-def _errors(runs: pd.DataFrame, published: pd.DataFrame) -> Summary:
+def _errors(runs: pd.DataFrame, published: pd.DataFrame, metric: Metric) -> Summary:
     chosen = {"variant": ("variant", "first")} if "variant" in runs else {}
     table = _medians(
         runs,
         published,
         ["train", "train_iqr", "test", "test_iqr"],
         **chosen,
-        runs=("test_rmse", "size"),
-        train=("train_rmse", "median"),
-        train_iqr=("train_rmse", _iqr),
-        test=("test_rmse", "median"),
-        test_iqr=("test_rmse", _iqr),
+        runs=("test", "size"),
+        train=("train", "median"),
+        train_iqr=("train", _iqr),
+        test=("test", "median"),
+        test_iqr=("test", _iqr),
     )
-    note = "Median RMSE and its interquartile range."
+    note = f"Median {metric.label} and its interquartile range."
     if chosen:
         note += " Best and worst variants are chosen on test error, so the best is optimistic."
     return Summary("errors", "Errors", note, table)
@@ -99,24 +72,61 @@ def _sizes(runs: pd.DataFrame) -> list[Summary]:
     return [Summary("sizes", "Model sizes", note, table.reset_index())] * (len(table) > 0)
 
 
-def _paired(runs: pd.DataFrame) -> list[Summary]:
+def _paired_tests(runs: pd.DataFrame, reference: str | None) -> pd.DataFrame:
     tables = []
     for dataset, group in runs.groupby("dataset", sort=False):
-        paired = group.pivot_table("test_rmse", ["repeat", "fold"], "method", sort=False)
-        tables.append(_statistics.signed_ranks(paired))
+        paired = group.pivot_table("loss", ["repeat", "fold"], "method", sort=False)
+        tables.append(_statistics.signed_ranks(paired, reference))
         tables[-1].insert(0, "dataset", dataset)
-    if not any(map(len, tables)):
+    return pd.concat(list(filter(len, tables)) or tables, ignore_index=True)
+
+
+def median_losses(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs.pivot_table("loss", "dataset", "method", aggfunc="median", sort=False)
+
+
+def _comparison(
+    runs: pd.DataFrame, tests: pd.DataFrame, metric: Metric, reference: str | None
+) -> Summary:
+    opposite = {"better": "worse", "worse": "better"}
+    verdicts = {}
+    for dataset, a, b, verdict in tests[["dataset", "method", "other", "verdict"]].to_numpy():
+        verdicts[dataset, a, b], verdicts[dataset, b, a] = verdict, opposite.get(verdict, verdict)
+    losses, rows = median_losses(runs), []
+    reference = reference if reference in losses else None
+    for dataset, row in losses.iterrows():
+        rival, cells = reference or row.idxmin(), [dataset]
+        for method, loss in row.items():
+            mark = _MARKS.get(verdicts.get((dataset, method, rival), ""), "")
+            cell = "" if np.isnan(loss) else f"{metric.as_loss(loss):#.4g}".rstrip(".") + mark
+            cells.append(Bold(cell) if loss == row.min() else cell)
+        rows.append(cells)
+    note = (
+        f"Median test {metric.label}, with the best in bold. By the paired test below, (+) is "
+        f"better and (-) worse than {reference or 'the best'}, and (?) has too few runs to tell."
+    )
+    table = pd.DataFrame(rows, columns=["dataset", *losses], dtype=object)
+    return Summary("comparison", "Comparison", note, table)
+
+
+def _paired(tests: pd.DataFrame) -> list[Summary]:
+    if tests.empty:
         return []
-    tests = pd.concat(filter(len, tables), ignore_index=True)
-    verdict = np.sign(tests["effect"]) * (tests["holm_p"] < 0.05)
-    counts = pd.DataFrame({"wins": verdict > 0, "ties": verdict == 0, "losses": verdict < 0})
+    columns = {
+        "wins": "better",
+        "ties": "no difference found",
+        "losses": "worse",
+        "too_few_runs": "too few runs",
+    }
+    counts = pd.DataFrame({name: tests["verdict"] == verdict for name, verdict in columns.items()})
     counts = counts.groupby([tests["method"], tests["other"]], sort=False).sum().reset_index()
     return [
         Summary(
             "wins",
             "Wins, ties and losses",
             "Data sets on which the paired test below finds the method better than the other, "
-            "neither, or worse, at a corrected level of 0.05.",
+            "neither, or worse, at a corrected level of 0.05. With too few runs, "
+            "the test could not have found a difference, whatever their errors.",
             counts,
         ),
         Summary(
@@ -130,18 +140,18 @@ def _paired(runs: pd.DataFrame) -> list[Summary]:
     ]
 
 
-def _ranks(runs: pd.DataFrame) -> list[Summary]:
-    medians = runs.pivot_table(
-        "test_rmse", "dataset", "method", aggfunc="median", sort=False
-    ).dropna()
+def _ranks(runs: pd.DataFrame, metric: Metric) -> list[Summary]:
+    medians = median_losses(runs).dropna()
     if min(medians.shape) < 2:
         return []
     ranks = medians.rank(axis=1).mean()
     table = pd.DataFrame({"mean_rank": ranks, "finner_p": _statistics.finner(ranks, len(medians))})
     table["iman_davenport_p"] = _statistics.iman_davenport(ranks, len(medians))
+    table["finner_can_reject"] = _statistics.finner_can_reject(len(ranks), len(medians))
     note = (
-        f"Ranks of the median test RMSE on {len(medians)} data sets. The Iman-Davenport test asks "
-        "whether the methods differ at all; Finner's compares each with the best rank."
+        f"Ranks of the median test {metric.label} on {len(medians)} data sets. The "
+        "Iman-Davenport test asks whether the methods differ at all; "
+        "Finner's compares each with the best rank."
     )
     return [
         Summary(
@@ -153,16 +163,14 @@ def _ranks(runs: pd.DataFrame) -> list[Summary]:
     ]
 
 
-def _tests(runs: pd.DataFrame) -> list[Summary]:
+def _tests(runs: pd.DataFrame, reference: str | None) -> list[Summary]:
     normality, pairs = [], []
     for dataset, group in runs.groupby("dataset", sort=False):
-        errors = {
-            str(method): each for method, each in group.groupby("method", sort=False)["test_rmse"]
-        }
+        errors = {str(method): each for method, each in group.groupby("method", sort=False)["loss"]}
         normality += [
             (dataset, method, _statistics.lilliefors(each)) for method, each in errors.items()
         ]
-        pairs += [(dataset, *pair) for pair in _statistics.rank_sums(errors)]
+        pairs += [(dataset, *pair) for pair in _statistics.rank_sums(errors, reference)]
     return [
         Summary(
             "normality",
@@ -175,20 +183,22 @@ def _tests(runs: pd.DataFrame) -> list[Summary]:
             "Pairwise tests",
             "Wilcoxon rank-sum test of the test errors, Bonferroni-corrected in each data set. "
             f"Of more than {_statistics.MOST_COMPARED} methods, each meets only the best.",
-            pd.DataFrame(pairs, columns=["dataset", "method", "other", "p", "bonferroni_p"]),
+            pd.DataFrame(
+                pairs, columns=["dataset", "method", "other", "p", "bonferroni_p", "can_reject"]
+            ),
         ),
     ]
 
 
-def _ratios(runs: pd.DataFrame, reference: str | None) -> list[Summary]:
-    paired = runs.pivot_table("test_rmse", ["dataset", "repeat", "fold"], "method", sort=False)
-    if reference not in paired:
+def _ratios(runs: pd.DataFrame, metric: Metric, reference: str | None) -> list[Summary]:
+    paired = runs.pivot_table("test", ["dataset", "repeat", "fold"], "method", sort=False)
+    if reference not in paired or not metric.is_error:
         return []
     with np.errstate(divide="ignore"):
         logs = paired.rdiv(paired[reference], axis=0).drop(columns=reference).apply(np.log)
     table = logs.groupby("dataset", sort=False).mean()
     table.loc["geometric mean"] = table.mean()
-    note = f"Test RMSE of {reference} over each other method's: geometric means of paired runs."
+    note = f"Test {metric.label} of {reference} over each other's: geometric means of paired runs."
     return [
         Summary(
             "ratios", "Ratios", note, table.apply(np.exp).rename_axis(columns=None).reset_index()
@@ -196,14 +206,17 @@ def _ratios(runs: pd.DataFrame, reference: str | None) -> list[Summary]:
     ]
 
 
-def summarise(runs: pd.DataFrame, manifest: dict[str, Any]) -> list[Summary]:
-    published = pd.DataFrame(manifest["published"])
+def summarise(runs: pd.DataFrame, manifest: dict[str, Any], metric: Metric) -> list[Summary]:
+    published, reference = pd.DataFrame(manifest["published"]), manifest["report"]["reference"]
+    is_as_published = metric.name == manifest["report"].get("metric", "rmse")
+    tests = _paired_tests(runs, reference)
     return [
-        _errors(runs, published),
-        *_ratios(runs, manifest["report"]["reference"]),
-        *_ranks(runs),
+        _comparison(runs, tests, metric, reference),
+        _errors(runs, published if is_as_published else pd.DataFrame(), metric),
+        *_ratios(runs, metric, reference),
+        *_ranks(runs, metric),
         _times(runs, published),
         *_sizes(runs.reset_index()),
-        *_paired(runs),
-        *_tests(runs),
+        *_paired(tests),
+        *_tests(runs, reference),
     ]
