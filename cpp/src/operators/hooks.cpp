@@ -91,18 +91,22 @@ class NurseryView : public Breeding {
 // SLIM's pool holds its blocks, and has no room for whole individuals.
 class BlockView : public NurseryView {
  public:
-  using BlocksOf = std::function<std::vector<Recipe>(std::size_t)>;
-  BlockView(Nursery& nursery, Shared& shared, const BlocksOf& blocks_of)
-      : NurseryView(nursery, shared), blocks_of_(blocks_of) {}
+  BlockView(Nursery& nursery, Shared& shared, const BlockSource& source)
+      : NurseryView(nursery, shared), source_(source) {}
 
-  std::vector<Recipe> blocks(std::size_t i) override { return blocks_of_(checked(i)); }
+  std::vector<Recipe> blocks(std::size_t i) override { return source_.blocks(checked(i)); }
+  std::vector<double> sizes() const override {
+    std::vector<double> all;
+    while (all.size() < population_size()) all.push_back(static_cast<double>(source_.size(all.size())));
+    return all;
+  }
   Recipe parent(std::size_t) const override { fail(kNoParents); }
   Recipe recipe_of(const Model&) override { fail(kNoParents); }
 
  private:
   static constexpr const char* kNoParents =
       "SLIM's operator works on blocks, not on whole individuals or models: use blocks(i)";
-  const BlocksOf& blocks_of_;
+  const BlockSource& source_;
 };
 
 Variation custom_variation(const Operator& custom, const std::shared_ptr<Shared>& shared) {
@@ -142,11 +146,11 @@ Initialiser custom_initialisation(const Hooks& hooks, const std::shared_ptr<Shar
 }  // namespace
 
 Variation block_variation(
-    BlockOperator custom, BlockView::BlocksOf blocks_of,
+    BlockOperator custom, BlockSource source,
     std::function<void(Nursery&, const std::vector<Recipe>&, Program&)> join) {
   const auto shared = std::make_shared<Shared>();
   const auto make = [=](Nursery& nursery, Program& child) {
-    BlockView view(nursery, *shared, blocks_of);
+    BlockView view(nursery, *shared, source);
     join(nursery, custom(view), child);
   };
   const auto finish = [=](Nursery& nursery, const Slots&) {

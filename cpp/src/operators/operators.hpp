@@ -24,10 +24,13 @@ Initialiser semantic_initialisation();
 BreedingPlan with_hooks(BreedingPlan plan, const BreedingSettings& settings,
                         const Operator& custom = nullptr, double custom_rate = 0);
 
-// The user's operator for SLIM. `blocks_of` gives an individual's, and `join` makes the offspring.
-Variation block_variation(BlockOperator custom,
-                          std::function<std::vector<Recipe>(std::size_t)> blocks_of,
-                          std::function<void(Nursery&, const std::vector<Recipe>&, Program&)> join);
+// What the user's operator for SLIM may ask about an individual.
+struct BlockSource {
+  std::function<std::vector<Recipe>(std::size_t)> blocks;
+  std::function<std::size_t(std::size_t)> size;
+};
+// `join` makes an offspring of what that operator gives.
+Variation block_variation(BlockOperator custom, BlockSource source, std::function<void(Nursery&, const std::vector<Recipe>&, Program&)> join);
 
 // Canonical GP. Its individuals are a tree and then `suffix` tokens that scale it to the target.
 Variation subtree_crossover(std::size_t depth_limit, std::size_t suffix);

@@ -2,24 +2,30 @@
 
 #include <algorithm>
 
+#include "support/arrays.hpp"
+
 namespace semgp::detail {
 
 std::uint32_t PartPool::add(Program part) {
   if (unused_.empty()) {
     unused_.push_back(static_cast<std::uint32_t>(sizes_.size()));
     sizes_.emplace_back();
-    tokens_.emplace_back();
+    facts_.emplace_back();
   }
   const std::uint32_t id = new_parts_.emplace_back(unused_.back());
   unused_.pop_back();
-  sizes_[id] = measure_formula(part, encoder_);
-  tokens_[id] = part.size();
+  sizes_[id] = measure_formula(part, problem_.encoder);
+  facts_[id].tokens = part.size();
   new_programs_.push_back(std::move(part));
   return id;
 }
 
 void PartPool::evaluate_new_parts() {
   population_.lend_to_pool(new_parts_, new_programs_);
+  for (const std::uint32_t part : new_parts_) {
+    const auto sizes = array_of(population_.vector(part), problem_.rows).abs();
+    facts_[part].magnitudes = {sizes.minCoeff(), sizes.maxCoeff()};
+  }
   pooled_.insert(pooled_.end(), new_parts_.begin(), new_parts_.end());
   new_parts_.clear();
   new_programs_.clear();
@@ -44,14 +50,14 @@ void PartPool::keep_only(const std::vector<Genome>& individuals,
 
 void PartPool::append(Genome& genome, std::uint32_t part) const {
   genome.parts.push_back(part);
-  genome.tokens += tokens_[part] + 1;
+  genome.tokens += facts_[part].tokens + 1;
   genome.least_nodes += sizes_[part].nodes - 1;
 }
 
 void PartPool::erase(Genome& genome, std::size_t place) const {
   const std::uint32_t part = genome.parts[place];
   genome.parts.erase(genome.parts.begin() + static_cast<std::ptrdiff_t>(place));
-  genome.tokens -= tokens_[part] + 1;
+  genome.tokens -= facts_[part].tokens + 1;
   genome.least_nodes -= sizes_[part].nodes - 1;
 }
 

@@ -18,11 +18,8 @@ struct Genome {
 
 class PartPool {
  public:
-  PartPool(Population& population, const Encoder& encoder)
-      : population_(population),
-        encoder_(encoder),
-        sizes_(population.size()),
-        tokens_(population.size()) {}
+  PartPool(Population& population, const Problem& problem)
+      : population_(population), problem_(problem), sizes_(population.size()), facts_(population.size()) {}
 
   // A new part has a reference at once, and its values after `evaluate_new_parts`.
   std::uint32_t add(Program part);
@@ -34,18 +31,25 @@ class PartPool {
   const Program& program(std::uint32_t part) const {
     return population_.genealogy().pooled(part)->program;
   }
+  // The least and the greatest, on the training rows.
+  std::pair<double, double> magnitudes(std::uint32_t part) const { return facts_[part].magnitudes; }
   void append(Genome& genome, std::uint32_t part) const;
   void erase(Genome& genome, std::size_t place) const;
   // Of a recipe that refers to parts.
   std::uint64_t nodes_of(const Program& recipe) const {
-    return measure_formula(recipe, encoder_, sizes_.data()).nodes;
+    return measure_formula(recipe, problem_.encoder, sizes_.data()).nodes;
   }
 
  private:
+  struct Facts {
+    std::size_t tokens;
+    std::pair<double, double> magnitudes;
+  };
+
   Population& population_;
-  const Encoder& encoder_;
+  const Problem& problem_;
   std::vector<Subformula> sizes_;  // these two are by a part's reference
-  std::vector<std::size_t> tokens_;
+  std::vector<Facts> facts_;
   std::vector<Program> new_programs_;
   Slots pooled_, unused_, new_parts_;
   std::size_t next_sweep_ = 0;

@@ -44,10 +44,10 @@ class PublishedSlim : public Breeder {
         join_{s.variant >= SlimVariant::mul_sig2 ? Op::multiply : Op::add},
         step_{s.mutation_step, s.step_mode, join_.op == Op::add},
         max_nodes_(s.max_nodes.value_or(kHugeFormula)),
-        hooks_read_lineage_(s.custom_operator || s.hooks.selection || s.hooks.survival),
+        hooks_read_lineage_(s.hooks.selection || s.hooks.survival),
         genomes_(s.population_size),
         next_genomes_(s.population_size),
-        parts_(population_, problem_.encoder) {}
+        parts_(population_, problem_) {}
 
   Outcome finish() override {
     Program formula;
@@ -95,7 +95,7 @@ class PublishedSlim : public Breeder {
       plan.variations.emplace_back(
           s.custom_rate,
           block_variation(
-              s.custom_operator, [slim](std::size_t i) { return slim->lend_blocks(i); },
+              s.custom_operator, {[slim](std::size_t i) { return slim->lend_blocks(i); }, [slim](std::size_t i) { return slim->genomes_[i].tokens - 1; }},
               [slim](auto& n, auto& blocks, auto& child) { slim->take_blocks(n, blocks, child); }));
     }
     return with_hooks(std::move(plan), s);
@@ -155,15 +155,11 @@ class PublishedSlim : public Breeder {
            std::isfinite(population_.errors()[parent]);
   }
 
-  // A change lies within 1 of 0, so the step says whether a block can be 0 in a product, or so
-  // large in a sum that it swamps the rest.
+  // A sum loses its other terms to a huge one, and a product loses its factors to a 0.
   bool can_undo(std::uint32_t part) const {
-    constexpr double kMostSpreads = 100;
-    const Program& block = parts_.program(part);
-    const std::size_t from_end = join_.op == Op::add ? 2 : 4;
-    if (block.size() < from_end) return false;
-    const double step = std::abs(block[block.size() - from_end].value);
-    return step < (join_.op == Op::add ? kMostSpreads * problem_.spread : 1);
+    constexpr double kMostSpreads = 100, kWidestFactor = 1e6;
+    const auto [least, most] = parts_.magnitudes(part);
+    return join_.op == Op::add ? most < kMostSpreads * problem_.spread : least > 1 / kWidestFactor && most < kWidestFactor;
   }
 
   // The new block is written out, until `before_birth` puts it in the pool.
