@@ -25,10 +25,12 @@ py::array_t<double> predict_gradient(const Model& model, const Matrix& inputs,
   return out;
 }
 
-py::tuple compress(const Model& model, const Matrix& inputs, std::size_t max_terms,
+py::tuple compress(const Model& model, const Matrix& inputs, std::size_t max_terms, bool single,
                    std::size_t threads) {
   const MatrixView rows = view_of(inputs);
-  const Compressed small = unlocked([&] { return model.compress(rows, max_terms, threads); });
+  const Precision precision = single ? Precision::float32 : Precision::float64;
+  const Compressed small =
+      unlocked([&] { return model.compress(rows, max_terms, precision, threads); });
   return py::make_tuple(small.model, small.terms, small.distance);
 }
 
@@ -55,6 +57,8 @@ void bind_model(py::module_& module) {
       .def("predict_proba", predict_proba)
       .def("predict_gradient", predict_gradient)
       .def("compress", compress)
+      .def_property_readonly("is_single",
+                             [](const Model& m) { return m.precision() == Precision::float32; })
       .def("outside",
            [](const Model& model, const Matrix& rows) { return model.outside(view_of(rows)); })
       .def("importances", importances)

@@ -44,14 +44,12 @@ def compression(options):
         .CatBoostRegressor(verbose=False, allow_writing_files=False)
         .fit(X, y)
     )
-    small = semgp.BoostedGSGPRegressor(random_state=0, n_jobs=1).fit(X, y).compress(X)
+    whole = semgp.BoostedGSGPRegressor(random_state=0, n_jobs=1).fit(X, y)
     theirs = lambda _: seconds(lambda: peer.predict(rows, thread_count=1))  # noqa: E731
-    race(
-        "100,000 rows: compressed, and CatBoost",
-        lambda _: seconds(small.predict, rows),
-        theirs,
-        options.pairs,
-    )
+    for precision in ("double", "single"):
+        small = whole.compress(X, precision=precision)
+        ours = lambda _, small=small: seconds(small.predict, rows)  # noqa: E731
+        race(f"100,000 rows: compressed in {precision}, and CatBoost", ours, theirs, options.pairs)
 
 
 def gradients(options):

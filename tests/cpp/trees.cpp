@@ -61,6 +61,34 @@ TEST(inputs_past_the_cache_budget_are_still_right) {
   check_against_plain_code(wide, program);
 }
 
+TEST(roots_in_stages_equal_those_of_one_row_on_both_sides_of_their_limit) {
+  const Program gated{input(0), input(1), constant(0.3), constant(7), {Op::gated}};
+  const Program damped{input(0), input(1), constant(2), {Op::multiply}, {Op::aq}};
+  for (const double odd : {0.5, 1e8, 1e9, 1e73, -1e76, 1e200, HUGE_VAL, std::nan("")}) {
+    Sample sample(300, 2);
+    sample.x[2 * 200 + 1] = odd;
+    const Encoder plain{2};
+    const Rows rows{sample.inputs(), &plain, sample.rows};
+    for (const Program& program : {gated, damped}) {
+      for (const Precision precision : {Precision::float64, Precision::float32}) {
+        Graph graph = graph_of(program);
+        add_statement(graph, {reference(0), constant(2), {Op::multiply}, constant(1), {Op::add}});
+        const Expression expression(graph, precision);
+        std::vector<double> out(sample.rows);
+        expression.evaluate(rows, Workers(1), out.data());
+        Buffer memory = expression.row_plan().make_memory();
+        for (std::size_t i = 0; i < sample.rows; ++i) {
+          double alone;
+          expression.row_plan().run(rows, i, memory.data(), &alone);
+          CHECK(close_or_both_nan(alone, out[i], 0));
+          if (i != 200)
+            CHECK(std::abs(alone - 2 * plain_value(program, &sample.x[2 * i]) - 1) < 1e-5);
+        }
+      }
+    }
+  }
+}
+
 TEST(grow_follows_the_2016_rules) {
   const auto settings = std::get<GsgpSettings>(preset("oliveira2016-gsgp"));
   const TreeBuilder builder(settings, 3);

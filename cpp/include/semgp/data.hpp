@@ -7,6 +7,8 @@
 
 namespace semgp {
 
+enum class Precision { float64, float32 };  ///< "double" and "single"
+
 /// A borrowed run of numbers.
 struct VectorView {
   VectorView() = default;

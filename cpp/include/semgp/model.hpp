@@ -73,6 +73,11 @@ class SEMGP_API Model {
   /// A sum of at most `max_terms` of this model's terms that predicts much as it does, on rows
   /// like these. For GSGP and boosted GSGP.
   Compressed compress(const MatrixView& rows, std::size_t max_terms, std::size_t threads = 0) const;
+  /// In single precision the terms are evaluated as floats, which is quicker. The inputs' scaling
+  /// and the target's stay in double.
+  Compressed compress(const MatrixView& rows, std::size_t max_terms, Precision precision,
+                      std::size_t threads = 0) const;
+  Precision precision() const;
 
   /// The nodes of the expression as it is stored, with shared parts counted once.
   std::size_t node_count() const;

@@ -26,8 +26,7 @@ enum class Selection { tournament, lexicase };
 enum class DispersionKind { multiplicative, additive };
 enum class RvmForm { semantics, offsets };
 enum class SlimVariant { anneal, add_sig2, add_sig1, add_abs, mul_sig2, mul_sig1, mul_abs };
-enum class Missing { fill, error };         ///< what a fit does with a gap in the inputs
-enum class Precision { float64, float32 };  ///< "double" and "single", of the search alone
+enum class Missing { fill, error };  ///< what a fit does with a gap in the inputs
 /// With `log_loss` the model is a classifier, and the target holds each row's class, from 0.
 enum class Loss { squared_error, absolute_error, huber, quantile, poisson, gamma, log_loss };
 

@@ -38,9 +38,30 @@ inline Pack where_of(Pack a, Pack b, Pack c) { return a == 0 ? c : b; }
 inline Pack damping_of(Pack a) { return inverse_root(fused(a, a, splat(1))); }
 inline Pack aq_of(Pack a, Pack b) { return a * damping_of(b); }
 // Past the limit the gate is 0 or 1 to the last bit, and a's square would overflow.
+constexpr double kGateLimit = kSingle ? 1e18 : 1e150;
+// In two halves, so that a loop can run the first on many rows before the second.
+struct HalfGate {
+  Pack z, x;
+};
+#if defined(SEMGP_AVX2) && defined(SEMGP_SINGLE)
+// The divider would be slower. From z h and x h^2, a cubic gives the gate to 3e-7.
+inline HalfGate begin_gate(Pack z, Pack x) {
+  const Pack h = with_halved_exponent(x);
+  return {z * h, fused(x * h, h, splat(-51.0 / 64))};
+}
+inline Pack finish_gate(HalfGate half, Pack /*damping*/) {
+  return fused(half.z, polynomial(half.x, 0.560111803, -0.351442194, 0.331606776, -0.347085129),
+               splat(0.5));
+}
+#else
+inline HalfGate begin_gate(Pack z, Pack x) { return {z, x}; }
+inline Pack finish_gate(HalfGate half, Pack damping) {
+  return fused(half.z * damping, splat(0.5), splat(0.5));
+}
+#endif
 inline Pack gate_of(Pack a) {
-  const Pack z = clamped(a, kSingle ? 1e18 : 1e150);
-  return fused(z * finite_inverse_root(fused(z, z, splat(1))), splat(0.5), splat(0.5));
+  const Pack z = clamped(a, kGateLimit), x = fused(z, z, splat(1));
+  return finish_gate(begin_gate(z, x), finite_inverse_root(x));
 }
 inline Pack gated_of(Pack a, Pack b, Pack c, Pack d) { return a * gate_of((b - c) * d); }
 inline Pack gate_slope_of(Pack a) {

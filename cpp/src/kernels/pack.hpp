@@ -122,19 +122,32 @@ inline Pack polynomial(Pack x, double constant, Higher... higher) {
   }
 }
 
-// 1 / sqrt(x), for a finite x >= 1.
-inline Pack finite_inverse_root(Pack x) {
-#if (defined(SEMGP_AVX512) || defined(SEMGP_AVX2)) && !defined(SEMGP_SINGLE)
-#ifdef SEMGP_AVX512
-  const Pack y = _mm512_maskz_rsqrt14_pd(0xff, x);
-#else
-  // Halving the exponent leaves t = x h^2 in [3/4, 27/32], where a parabola fits 1 / sqrt(t).
-  const Pack h = (Pack)(0x5fe4000000000000 - ((Bits)x >> 1));
-  const Pack y = h * polynomial(x * h * h, 2.102355, -1.760929, 0.663153);
+#ifdef SEMGP_AVX2
+// For a finite x >= 1, an h such that t = x h^2 lies in [3/4, 27/32], where a short polynomial fits
+// 1 / sqrt(t). The processor's own estimate of that root differs by vendor.
+inline Pack with_halved_exponent(Pack x) {
+  return (Pack)(static_cast<RealBits>(kSingle ? 0x5f200000 : 0x5fe4000000000000) - ((Bits)x >> 1));
+}
+
+// 1 / sqrt(x), to 14 bits.
+inline Pack estimated_inverse_root(Pack x) {
+  const Pack h = with_halved_exponent(x);
+  return h * polynomial(x * h * h, 2.102355, -1.760929, 0.663153);
+}
 #endif
-  // The estimate y has 14 bits. The series of (1 - e)^(-1/2) in e = 1 - x y^2 gives the rest.
+
+// From 14 bits of it in y. The series of (1 - e)^(-1/2) in e = 1 - x y^2 gives the rest.
+inline Pack refined_inverse_root(Pack x, Pack y) {
   const Pack e = fused(-(x * y), y, splat(1));
   return fused(y * e, polynomial(e, 1.0 / 2, 3.0 / 8, 5.0 / 16), y);
+}
+
+// 1 / sqrt(x), for a finite x >= 1.
+inline Pack finite_inverse_root(Pack x) {
+#if defined(SEMGP_AVX512) && !defined(SEMGP_SINGLE)
+  return refined_inverse_root(x, _mm512_maskz_rsqrt14_pd(0xff, x));
+#elif defined(SEMGP_AVX2) && !defined(SEMGP_SINGLE)
+  return refined_inverse_root(x, estimated_inverse_root(x));
 #elif defined(SEMGP_AVX512)
   const Pack y = _mm512_maskz_rsqrt14_ps(0xffff, x);
   return fused(y * 0.5f, fused(-(x * y), y, splat(1)), y);

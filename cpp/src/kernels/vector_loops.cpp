@@ -48,6 +48,80 @@ template <auto function>
   if constexpr (count == 4) map<function>(out, words, in[0], in[1], in[2], in[3]);
 }
 
+#ifdef SEMGP_AVX2
+// Writes finish(half of gate(z), damping_of(z), row) for z = argument(row). Without an instruction
+// for it, that root is a chain of operations too long for the processor to overlap with the next.
+// So each stage has a short loop of its own. Returns the words done: it stops where z is huge or
+// not finite.
+template <class Argument, class Finish>
+[[gnu::always_inline]] inline std::size_t map_in_stages(Word* out, std::size_t words,
+                                                        Argument argument, Finish finish) {
+  constexpr std::size_t kChunk = 32, kLinePacks = kLineRows / kWidth;
+  HalfGate halves[kChunk];
+  Pack estimates[kChunk];
+  for (std::size_t done = 0; done < words; done += kChunk * kPackWords) {
+    const std::size_t left = (words - done) / kPackWords, packs = left < kChunk ? left : kChunk;
+    const std::size_t first = done / kPackWords * kWidth;
+    Pack totals[kLinePacks] = {};
+    for (std::size_t line = 0; line < packs; line += kLinePacks) {
+      for (std::size_t j = 0, k = line; j < kLinePacks; ++j, ++k) {
+        const Pack z = argument(first + k * kWidth), x = fused(z, z, splat(1));
+        halves[k] = begin_gate(z, x);
+        totals[j] += x;
+      }
+    }
+    if (!(sum_lanes(totals[0] + totals[1]) < kGateLimit)) return done;
+#pragma GCC unroll 2
+    for (std::size_t k = 0; k < (kSingle ? 0 : packs); ++k)
+      estimates[k] = estimated_inverse_root(halves[k].x);
+#pragma GCC unroll 2
+    for (std::size_t k = 0, row = first; k < packs; ++k, row += kWidth)
+      store(rows_of(out) + row,
+            finish(halves[k], kSingle ? Pack{} : refined_inverse_root(halves[k].x, estimates[k]),
+                   row));
+  }
+  return words;
+}
+
+inline Operand past(Operand operand, std::size_t words) {
+  return {operand.values + words * operand.stride, operand.stride};
+}
+
+template <>
+[[gnu::flatten]] void elementwise<gated_of>(const Operand* in, Word* out, std::size_t words) {
+  const Operand a = in[0], b = in[1], c = in[2], d = in[3];
+  const auto with_factor = [&](auto factor) {
+    const Pack cut = load(c, 0), slope = load(d, 0);
+    return map_in_stages(
+        out, words, [=](std::size_t row) { return (load({b.values, 1}, row) - cut) * slope; },
+        [=](HalfGate half, Pack damping, std::size_t row) {
+          return factor(row) * finish_gate(half, damping);
+        });
+  };
+  // A plan for one row has another gate in each lane, and too few to be worth it.
+  const std::size_t done =
+      !b.stride || c.stride || d.stride ? 0
+      : a.stride ? with_factor([=](std::size_t row) { return load({a.values, 1}, row); })
+                 : with_factor([constant = load(a, 0)](std::size_t) { return constant; });
+  map<gated_of>(out + done, words - done, past(a, done), past(b, done), past(c, done),
+                past(d, done));
+}
+
+#ifndef SEMGP_SINGLE
+template <>
+[[gnu::flatten]] void elementwise<aq_of>(const Operand* in, Word* out, std::size_t words) {
+  const Operand a = in[0], b = in[1];
+  const std::size_t done =
+      !b.stride
+          ? 0
+          : map_in_stages(
+                out, words, [=](std::size_t row) { return load({b.values, 1}, row); },
+                [=](HalfGate, Pack damping, std::size_t row) { return load(a, row) * damping; });
+  map<aq_of>(out + done, words - done, past(a, done), past(b, done));
+}
+#endif
+#endif
+
 template <bool squared>
 double loss(const Word* values, const Word* target, const Word* weights, std::size_t n) {
   const auto total = [=](auto weighted) {

@@ -49,23 +49,37 @@ std::vector<double> teaching_rows(const MatrixView& given, const Encoder& encode
   return cells;
 }
 
-// False if the term grows too large, as one that holds a whole ancestry would.
-bool append_term(const Dag& dag, std::uint32_t id, std::size_t depth, Program& out) {
+// Appends the term times a factor, which goes into its own constants where it has any: a boosted
+// term begins with its step. False if it grows too large, as one that holds a whole ancestry would.
+bool append_term(const Dag& dag, std::uint32_t id, double factor, std::size_t depth, Program& out) {
   const Dag::Node& node = dag.nodes[id];
   if (out.size() > kLargestTerm || depth > kMaxNesting / kMaxArity) return false;
+  const bool is_sum = node.op == Op::add || node.op == Op::subtract;
+  const bool is_product = node.op == Op::multiply || node.op == Op::gated;
+  const std::size_t scaled = node.op == Op::multiply && dag.is_constant(node.arguments[1]);
   for (std::size_t k = 0; k < arity(node.op); ++k) {
-    if (!append_term(dag, node.arguments[k], depth + 1, out)) return false;
+    const double share = is_sum || (is_product && k == scaled) ? factor : 1;
+    if (!append_term(dag, node.arguments[k], share, depth + 1, out)) return false;
   }
   out.push_back(dag.token_of(id));
-  return std::isfinite(out.back().value);
+  if (node.op == Op::constant) out.back().value *= factor;
+  const bool is_finite = std::isfinite(out.back().value);
+  if (factor != 1 && !is_sum && !is_product && node.op != Op::constant)
+    append(out, {constant(factor), {Op::multiply}});
+  return is_finite;
 }
+
+struct Terms {
+  std::vector<Program> programs;
+  std::vector<std::uint32_t> nodes;
+};
 
 // What is left when sums, multiples, mutations and crossovers are taken apart: boosted GSGP's
 // products of gates, and each s(R) in a GSGP ancestry.
-std::vector<Program> terms_of(const Dag& dag, std::uint32_t output) {
+Terms terms_of(const Dag& dag, std::uint32_t output) {
   std::vector<bool> reached(dag.nodes.size());
   reached[output] = true;
-  std::vector<Program> terms;
+  Terms terms;
   for (std::uint32_t id = output + 1; id-- > 0;) {
     const Dag::Node& node = dag.nodes[id];
     if (!reached[id] || node.op == Op::constant) continue;
@@ -73,8 +87,9 @@ std::vector<Program> terms_of(const Dag& dag, std::uint32_t output) {
     if (node.op == Op::add || node.op == Op::subtract || node.op == Op::nudge ||
         node.op == Op::blend || (node.op == Op::multiply && (is_constant(0) || is_constant(1)))) {
       for (std::size_t k = 0; k < node.operands; ++k) reached[node.arguments[k]] = true;
-    } else if (!append_term(dag, id, 0, terms.emplace_back())) {
-      terms.pop_back();
+    } else if (Program term; append_term(dag, id, 1, 0, term)) {
+      terms.programs.push_back(std::move(term));
+      terms.nodes.push_back(id);
     }
   }
   return terms;
@@ -92,9 +107,24 @@ double distance_between(const Model& a, const Model& b, const MatrixView& rows,
   return std::sqrt(squares / static_cast<double>(first.size()));
 }
 
+// A power of two near the scores' spread, so that floats hold their sum whatever its units.
+double unit_of(const std::vector<double>& scores) {
+  const auto [low, high] = std::minmax_element(scores.begin(), scores.end());
+  return *high > *low ? std::ldexp(1.0, std::ilogb(*high - *low)) : 1;
+}
+
 }  // namespace
 
+Precision Model::precision() const {
+  return data_->expression ? data_->expression->precision() : Precision::float64;
+}
+
 Compressed Model::compress(const MatrixView& new_rows, std::size_t max_terms,
+                           std::size_t threads) const {
+  return compress(new_rows, max_terms, Precision::float64, threads);
+}
+
+Compressed Model::compress(const MatrixView& new_rows, std::size_t max_terms, Precision precision,
                            std::size_t threads) const {
   const DefaultFloatEnvironment environment;
   require(method_row(method()).compresses && !data_->neighbours, "a ", method(),
@@ -121,27 +151,40 @@ Compressed Model::compress(const MatrixView& new_rows, std::size_t max_terms,
   std::size_t used = 0;
   for (std::size_t output = 0; output < outputs; ++output) {
     for (std::size_t i = 0; i < count; ++i) target[i] = scores[i * outputs + output];
-    const std::vector<Program> terms = terms_of(dag, dag.outputs[output]);
-    const ShortSum chosen =
-        select_forward(terms, rows, target, (max_terms - used) / (outputs - output), workers);
+    const Terms terms = terms_of(dag, dag.outputs[output]);
+    const ShortSum chosen = select_forward(terms.programs, rows, target,
+                                           (max_terms - used) / (outputs - output), workers);
+    const bool is_single = precision == Precision::float32;
+    const double unit = is_single ? unit_of(target) : 1;
     Summation sum(graph);
     for (const auto& [term, step] : chosen.steps) {
-      append(graph.tokens, terms[term]);
-      append(graph.tokens, {constant(step), {Op::multiply}});
+      Program scaled;
+      if (!append_term(dag, terms.nodes[term], step / unit, 0, scaled)) {
+        scaled = terms.programs[term];
+        append(scaled, {constant(step / unit), {Op::multiply}});
+      }
+      append(graph.tokens, scaled);
       sum.add();
     }
     const Token total = sum.finish();
-    append(graph.tokens, {total, constant(chosen.constant), {Op::add}});
+    if (is_single)
+      append(graph.tokens, {add_statement(graph, {total}), constant(unit), {Op::multiply}});
+    else
+      graph.tokens.push_back(total);
+    append(graph.tokens, {constant(chosen.constant), {Op::add}});
     graph.outputs.push_back(end_statement(graph).index);
     used += chosen.steps.size();
   }
 
   ModelData data = *data_;
-  data.expression = std::make_shared<Expression>(std::move(graph));
+  data.expression = std::make_shared<Expression>(std::move(graph), precision);
   data.summary.train_error = data.summary.validation_error =
       Summary().train_error;  // the original's
   const Model small = make_model(std::move(data));
-  return {small, used, distance_between(*this, small, given, threads)};
+  const double distance = distance_between(*this, small, given, threads);
+  require(std::isfinite(distance) || precision == Precision::float64,
+          "the terms overflow in single precision: use double, or fit with scale on");
+  return {small, used, distance};
 }
 
 }  // namespace semgp

@@ -1,37 +1,63 @@
 #include "models/expression.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "support/memory.hpp"
+#include "support/text.hpp"
 #include "trees/interpreter.hpp"
 
 namespace semgp::detail {
 
 struct Expression::Workspace {
-  Workspace(std::size_t count, std::size_t rows)
-      : interpreter(rows), storage(count * padded(rows)), registers(count) {
-    prefer_huge_pages(storage.data(), count * padded(rows));
-    for (std::size_t k = 0; k < count; ++k) registers[k] = storage.data() + k * padded(rows);
+  Workspace(std::size_t count, std::size_t rows, const VectorKernels& precision)
+      : interpreter(rows, precision),
+        inputs(precision),
+        storage(count * words_for(precision, rows)),
+        registers(count),
+        wide(rows) {
+    const std::size_t words = words_for(precision, rows);
+    prefer_huge_pages(storage.data(), count * words);
+    for (std::size_t k = 0; k < count; ++k) registers[k] = storage.data() + k * words;
   }
 
   Interpreter interpreter;
   InputBlock inputs;
   Buffer storage;
-  std::vector<double*> registers;
+  std::vector<Word*> registers;
+  std::vector<double> wide;
 };
 
+Expression::Expression(Graph graph, Precision precision)
+    : graph_(std::move(graph)), code_(schedule(graph_)) {
+  if (precision == Precision::float64) return;
+  Graph inner = graph_;
+  inner.outputs.clear();
+  for (const std::size_t output : outputs_of(graph_)) {
+    constexpr Op kLine[] = {Op::reference, Op::constant, Op::multiply, Op::constant, Op::add};
+    const auto [first, last] = statement(graph_, output);
+    const auto is = [](const Token& token, Op op) { return token.op == op; };
+    require(std::equal(first, last, kLine, std::end(kLine), is),
+            "an output in single precision must end in a line");
+    inner.outputs.push_back(first->index);
+    lines_.push_back({first[1].value, first[3].value});
+  }
+  singles_ = schedule(inner);
+}
+
 const RowPlan& Expression::row_plan() const {
-  std::call_once(planned_, [this] { row_plan_ = std::make_unique<RowPlan>(code_); });
+  std::call_once(planned_, [this] {
+    row_plan_ = std::make_unique<RowPlan>(running_code(), running_kernels(), lines_);
+  });
   return *row_plan_;
 }
 
 void Expression::run(Workspace& workspace) const {
-  double* const* registers = workspace.registers.data();
-  for (std::size_t i = 0; i < code_.destinations.size(); ++i) {
-    const Statement tokens = statement(code_.graph, i);
+  const RegisterCode& code = running_code();
+  Word* const* registers = workspace.registers.data();
+  for (std::size_t i = 0; i < code.destinations.size(); ++i) {
+    const Statement tokens = statement(code.graph, i);
     workspace.interpreter.run(tokens.first, tokens.last, workspace.inputs, registers, 0,
-                              registers[code_.destinations[i]]);
+                              registers[code.destinations[i]]);
   }
 }
 
@@ -41,9 +67,11 @@ void Expression::evaluate(const Rows& rows, const Workers& workers, double* out)
   // the value of every ancestor.
   constexpr std::size_t kLongestBlock = 512;
   constexpr std::size_t kRegisterDoubles = 1 << 23;
+  const RegisterCode& code = running_code();
+  const VectorKernels& precision = running_kernels();
   const std::size_t share = std::max<std::size_t>(64, divide_up(rows.count, workers.threads()));
-  const std::size_t block =
-      std::min({padded(kRegisterDoubles / code_.registers + 1), kLongestBlock, share, rows.count});
+  const std::size_t block = std::min({padded(kRegisterDoubles / code.registers + 1),
+                                      kLongestBlock * precision.rows_per_word, share, rows.count});
   const std::size_t blocks = divide_up(rows.count, block);
 
   std::vector<std::optional<Workspace>> workspaces(std::min(workers.threads(), blocks));
@@ -51,13 +79,18 @@ void Expression::evaluate(const Rows& rows, const Workers& workers, double* out)
       0.2 * static_cast<double>(graph_.tokens.size()) * static_cast<double>(rows.count);
   workers.for_each(blocks, cost, [&](std::size_t index, std::size_t thread) {
     auto& workspace = workspaces[thread];
-    if (!workspace) workspace.emplace(code_.registers, block);
+    if (!workspace) workspace.emplace(code.registers, block, precision);
     const std::size_t first = index * block;
     const std::size_t size = std::min(block, rows.count - first);
     workspace->inputs.move_to(rows, first, size);
     run(*workspace);
     for (std::size_t k = 0; k < outputs(); ++k) {
-      const double* values = workspace->registers[code_.graph.outputs[k]];
+      const double* values = workspace->registers[code.graph.outputs[k]];
+      if (singles_) {
+        precision.widen(values, workspace->wide.data(), size);
+        for (double& value : workspace->wide) value = lines_[k](value);
+        values = workspace->wide.data();
+      }
       for (std::size_t i = 0; i < size; ++i) out[(first + i) * outputs() + k] = values[i];
     }
   });

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "inputs/rows.hpp"
 #include "models/row_plan.hpp"
@@ -11,12 +12,14 @@
 
 namespace semgp::detail {
 
-// A graph, ready to run on blocks of rows or on one.
+// A graph, ready to run on blocks of rows or on one. In single precision each output must be
+// `reference * constant + constant`, and that last line is worked out in double.
 class Expression {
  public:
-  explicit Expression(Graph graph) : graph_(std::move(graph)), code_(schedule(graph_)) {}
+  explicit Expression(Graph graph, Precision precision = Precision::float64);
 
   const Graph& graph() const { return graph_; }
+  Precision precision() const { return singles_ ? Precision::float32 : Precision::float64; }
   const RegisterCode& code() const { return code_; }
   std::size_t outputs() const { return code_.graph.outputs.size(); }
   // Made when it is first wanted, since it would slow every fit and many models never need it.
@@ -27,10 +30,16 @@ class Expression {
 
  private:
   struct Workspace;
+  const RegisterCode& running_code() const { return singles_ ? *singles_ : code_; }
+  const VectorKernels& running_kernels() const {
+    return singles_ ? kernels().singles : kernels().doubles;
+  }
   void run(Workspace& workspace) const;
 
   Graph graph_;
   RegisterCode code_;
+  std::optional<RegisterCode> singles_;  // the same without those lines
+  std::vector<OutputLine> lines_;
   mutable std::once_flag planned_;
   mutable std::unique_ptr<const RowPlan> row_plan_;
 };

@@ -77,6 +77,7 @@ std::string Model::to_bytes() const {
   write_encoder(writer, data_->encoder);
   write_graph(writer, graph());
   write_link_and_summary(writer, *data_, graph());
+  writer.integer(precision() == Precision::float32);
   writer.integer(data_->k);
   if (data_->neighbours) {
     writer.vector(data_->neighbours->rows);
@@ -95,7 +96,9 @@ Model Model::from_bytes(std::string_view bytes) {
   model.encoder = read_encoder(reader);
   Graph graph = read_graph(reader, model.encoder.feature_count());
   if (reader.version() > 1) read_link_and_summary(reader, model, graph);
-  if (!graph.ends.empty()) model.expression = std::make_shared<Expression>(std::move(graph));
+  const auto precision = static_cast<Precision>(reader.version() > 2 ? reader.index(2) : 0);
+  if (!graph.ends.empty())
+    model.expression = std::make_shared<Expression>(std::move(graph), precision);
   model.k = reader.integer();
   if (model.k > 0) read_neighbours(reader, model);
   reader.expect(model.expression || model.neighbours, "it holds nothing to predict with");

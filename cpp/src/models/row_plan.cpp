@@ -28,7 +28,9 @@ std::vector<std::uint32_t> running_order(const Dag& dag, std::vector<std::uint32
 
 }  // namespace
 
-RowPlan::RowPlan(const RegisterCode& code) {
+RowPlan::RowPlan(const RegisterCode& code, const VectorKernels& precision,
+                 std::vector<OutputLine> lines)
+    : precision_(precision), lines_(std::move(lines)) {
   const Dag dag(code);
   std::vector<std::uint32_t> levels(dag.nodes.size()), places(dag.nodes.size(), kGathered);
   const std::vector<std::uint32_t> order = running_order(dag, levels);
@@ -48,11 +50,13 @@ RowPlan::RowPlan(const RegisterCode& code) {
       if (levels[order[last]] != levels[order[first]] || dag.nodes[order[last]].op != node.op)
         break;
     }
-    Group& group = groups_.emplace_back(Group{kernels().doubles.primitives[code_of(node.op)],
-                                              static_cast<std::uint32_t>(last - first),
-                                              node.operands,
-                                              0,
-                                              {}});
+    Group& group =
+        groups_.emplace_back(Group{precision.primitives[code_of(node.op)],
+                                   static_cast<std::uint32_t>(last - first),
+                                   static_cast<std::uint32_t>(words_for(precision, last - first)),
+                                   node.operands,
+                                   0,
+                                   {}});
     for (std::size_t k = 0; k < node.operands; ++k) {
       bool constant = true;
       for (std::size_t at = first; at < last; ++at) constant &= dag.is_constant(argument(at, k));
@@ -60,7 +64,7 @@ RowPlan::RowPlan(const RegisterCode& code) {
       for (std::size_t at = first; at < last; ++at) {
         constant ? lay_constant(argument(at, k)) : gathered.push_back(argument(at, k));
       }
-      constants_.resize(padded(constants_.size()));
+      constants_.resize(rounded_up(constants_.size()));
     }
   }
   for (const std::vector<std::uint32_t>* ids : {&std::as_const(gathered), &dag.outputs}) {
@@ -75,42 +79,50 @@ RowPlan::RowPlan(const RegisterCode& code) {
     features_.push_back(dag.nodes[id].arguments[0]);
     places[id] = static_cast<std::uint32_t>(size_++);
   }
-  size_ = padded(size_);
+  size_ = rounded_up(size_);
   auto next = order.begin();
   for (Group& group : groups_) {
     group.result = static_cast<std::uint32_t>(size_);
     for (std::uint32_t i = 0; i < group.count; ++i) places[*next++] = group.result + i;
-    size_ += padded(group.count);
+    size_ += rounded_up(group.count);
   }
   for (const std::uint32_t id : gathered) gathers_.push_back(places[id]);
   for (const std::uint32_t id : dag.outputs) outputs_.push_back(places[id]);
 }
 
 Buffer RowPlan::make_memory() const {
-  Buffer memory(size_ + kMaxArity * kLongestGroup);
-  std::copy(constants_.begin(), constants_.end(), memory.data());
-  std::fill_n(memory.data() + size_, kMaxArity * kLongestGroup, 0.0);
+  Buffer memory = Buffer::zeros(size_ + kMaxArity * kLongestGroup);
+  precision_.narrow(constants_.data(), memory.data(), constants_.size());
   return memory;
 }
 
 void RowPlan::run(const Rows& rows, std::size_t row, double* memory,
                   double* outputs) const noexcept {
-  double* features = memory + constants_.size();
-  for (const std::uint32_t feature : features_) *features++ = rows.value(row, feature);
+  if (precision_.rows_per_word == 1) return run_as(rows, row, memory, outputs);
+  run_as(rows, row, reinterpret_cast<float*>(memory), outputs);
+  for (std::size_t k = 0; k < lines_.size(); ++k) outputs[k] = lines_[k](outputs[k]);
+}
+
+template <class Real>
+void RowPlan::run_as(const Rows& rows, std::size_t row, Real* memory, double* outputs) const {
+  const auto words = [](Real* numbers) { return reinterpret_cast<Word*>(numbers); };
+  Real* features = memory + constants_.size();
+  for (const std::uint32_t feature : features_)
+    *features++ = static_cast<Real>(rows.value(row, feature));
   const std::uint32_t* gather = gathers_.data();
   for (const Group& group : groups_) {
     Operand operands[kMaxArity];
     for (std::size_t k = 0; k < group.operands; ++k) {
       if (group.in_place[k] != kGathered) {
-        operands[k] = {memory + group.in_place[k], 1};
+        operands[k] = {words(memory + group.in_place[k]), 1};
         continue;
       }
-      double* __restrict lanes = memory + size_ + k * kLongestGroup;
+      Real* __restrict lanes = memory + size_ + k * kLongestGroup;
       for (std::size_t i = 0; i < group.count; ++i) lanes[i] = memory[gather[i]];
       gather += group.count;
-      operands[k] = {lanes, 1};
+      operands[k] = {words(lanes), 1};
     }
-    group.kernel(operands, memory + group.result, padded(group.count));
+    group.kernel(operands, words(memory + group.result), group.words);
   }
   for (const std::uint32_t place : outputs_) *outputs++ = memory[place];
 }

@@ -11,12 +11,18 @@
 
 namespace semgp::detail {
 
+// From an output in single precision to its value.
+struct OutputLine {
+  double operator()(double output) const { return output * slope + intercept; }
+  double slope, intercept;
+};
+
 // A graph laid out for one row at a time. Constants are folded and equal subexpressions shared.
 // Nodes of one primitive whose arguments are ready at the same time form a group, and the vector's
 // lanes run across a group. The kernels are the interpreter's, so the bits are too.
 class RowPlan {
  public:
-  explicit RowPlan(const RegisterCode& code);
+  RowPlan(const RegisterCode& code, const VectorKernels& precision, std::vector<OutputLine> lines);
 
   // What `run` works in. It can serve any number of rows, on one thread at a time.
   Buffer make_memory() const;
@@ -26,11 +32,20 @@ class RowPlan {
   // Memory holds the constants, the features, each group's results, and then room to gather in.
   struct Group {
     VectorKernels::Elementwise kernel;
-    std::uint32_t count, operands, result;
+    std::uint32_t count, words, operands, result;
     std::uint32_t in_place[kMaxArity];  // where an operand already lies in order, or kGathered
   };
   static constexpr std::uint32_t kGathered = UINT32_MAX;
 
+  // To whole cache lines, in numbers of the plan's precision.
+  std::size_t rounded_up(std::size_t count) const {
+    return words_for(precision_, count) * precision_.rows_per_word;
+  }
+  template <class Real>
+  void run_as(const Rows& rows, std::size_t row, Real* memory, double* outputs) const;
+
+  const VectorKernels& precision_;
+  const std::vector<OutputLine> lines_;
   std::vector<double> constants_;
   std::vector<std::uint32_t> features_, outputs_;
   std::vector<Group> groups_;

@@ -97,7 +97,8 @@ class BlockView : public NurseryView {
   std::vector<Recipe> blocks(std::size_t i) override { return source_.blocks(checked(i)); }
   std::vector<double> sizes() const override {
     std::vector<double> all;
-    while (all.size() < population_size()) all.push_back(static_cast<double>(source_.size(all.size())));
+    while (all.size() < population_size())
+      all.push_back(static_cast<double>(source_.size(all.size())));
     return all;
   }
   Recipe parent(std::size_t) const override { fail(kNoParents); }

@@ -30,7 +30,8 @@ struct BlockSource {
   std::function<std::size_t(std::size_t)> size;
 };
 // `join` makes an offspring of what that operator gives.
-Variation block_variation(BlockOperator custom, BlockSource source, std::function<void(Nursery&, const std::vector<Recipe>&, Program&)> join);
+Variation block_variation(BlockOperator custom, BlockSource source,
+                          std::function<void(Nursery&, const std::vector<Recipe>&, Program&)> join);
 
 // Canonical GP. Its individuals are a tree and then `suffix` tokens that scale it to the target.
 Variation subtree_crossover(std::size_t depth_limit, std::size_t suffix);

@@ -19,7 +19,10 @@ struct Genome {
 class PartPool {
  public:
   PartPool(Population& population, const Problem& problem)
-      : population_(population), problem_(problem), sizes_(population.size()), facts_(population.size()) {}
+      : population_(population),
+        problem_(problem),
+        sizes_(population.size()),
+        facts_(population.size()) {}
 
   // A new part has a reference at once, and its values after `evaluate_new_parts`.
   std::uint32_t add(Program part);

@@ -95,7 +95,9 @@ class PublishedSlim : public Breeder {
       plan.variations.emplace_back(
           s.custom_rate,
           block_variation(
-              s.custom_operator, {[slim](std::size_t i) { return slim->lend_blocks(i); }, [slim](std::size_t i) { return slim->genomes_[i].tokens - 1; }},
+              s.custom_operator,
+              {[slim](std::size_t i) { return slim->lend_blocks(i); },
+               [slim](std::size_t i) { return slim->genomes_[i].tokens - 1; }},
               [slim](auto& n, auto& blocks, auto& child) { slim->take_blocks(n, blocks, child); }));
     }
     return with_hooks(std::move(plan), s);
@@ -159,7 +161,8 @@ class PublishedSlim : public Breeder {
   bool can_undo(std::uint32_t part) const {
     constexpr double kMostSpreads = 100, kWidestFactor = 1e6;
     const auto [least, most] = parts_.magnitudes(part);
-    return join_.op == Op::add ? most < kMostSpreads * problem_.spread : least > 1 / kWidestFactor && most < kWidestFactor;
+    return join_.op == Op::add ? most < kMostSpreads * problem_.spread
+                               : least > 1 / kWidestFactor && most < kWidestFactor;
   }
 
   // The new block is written out, until `before_birth` puts it in the pool.

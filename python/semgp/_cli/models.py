@@ -86,6 +86,8 @@ def show(arguments: Arguments) -> None:
     else:
         flat = _export.size_text(model.formula_size)
         print(f"size: {model.node_count:,} nodes as stored, {flat} as a flat formula")
+        if model.is_single:
+            print("precision: single")
         if model.formula_size <= _export.READABLE_NODES:
             with contextlib.suppress(ImportError):  # the formula is a bonus, and needs SymPy
                 formula = _export.to_text(model, 4, to_read=True)

@@ -41,6 +41,9 @@ def register(commands: Any) -> None:
     scoring.add_argument("--target", metavar="NAME", help="default: the one that it was fitted to")
     scoring.add_argument("--drop-unlabelled", action="store_true", help="leave out rows without it")
     compressing.add_argument("--max-terms", type=int, default=400, metavar="N", help="default: 400")
+    compressing.add_argument(
+        "--precision", choices=["double", "single"], help="single predicts more quickly"
+    )
     compressing.add_argument("-o", "--output", metavar="FILE", required=True)
 
 
@@ -163,7 +166,7 @@ def compress(arguments: Arguments) -> None:
     model = load_model(arguments.model)
     rows = _rows_of(model, _open(model, arguments))[1]
     small, terms, distance = model.compress(
-        rows, arguments.max_terms, thread_count(arguments.threads)
+        rows, arguments.max_terms, arguments.precision == "single", thread_count(arguments.threads)
     )
     small.save(os.fsencode(arguments.output))
     print(f"{terms} terms, {small.node_count:,} nodes of {model.node_count:,}")

@@ -255,17 +255,24 @@ class ExpressionMixin(Estimator):
 class CompressionMixin(ExpressionMixin):
     """What the estimators whose model is a long sum of terms have."""
 
-    def compress(self, X: ArrayLike, max_terms: int = 400) -> Self:
+    def compress(self, X: ArrayLike, max_terms: int = 400, precision: str = "double") -> Self:
         """Return a fitted copy whose model is a sum of at most `max_terms` of this one's terms.
 
         It learns this model's predictions on the rows of `X` and between them, and needs no target.
         The copy has `n_terms_`, and `compression_error_`: the root mean square of its difference
         from this model on `X`, in predictions or in probabilities.
+
+        With `precision="single"` the copy evaluates its terms in float32, which is quicker. That
+        error then includes the rounding. Exports and gradients stay in double.
         """
         if not isinstance(max_terms, Integral) or not 1 <= max_terms < 2**31:
             raise ValueError(f"max_terms must be a positive whole number, got {max_terms!r}")
+        if precision not in ("double", "single"):
+            raise ValueError(f'precision must be "double" or "single", got {precision!r}')
         rows, threads = self._rows_of(X), thread_count(self.n_jobs)
-        model, terms, distance = self._fitted_model().compress(rows, max_terms, threads)
+        model, terms, distance = self._fitted_model().compress(
+            rows, max_terms, precision == "single", threads
+        )
         small = self._holding(model)
         vars(small).update(n_terms_=terms, compression_error_=distance, _state=b"")
         return small
