@@ -68,7 +68,7 @@ bench: native .venv/dev.done
 # conda-build copies its whole source folder, so it gets one without .venv and build/.
 conda: build/conda-tools
 	rm -rf build/conda-source && mkdir build/conda-source
-	cp -R CMakeLists.txt LICENSE README.md pyproject.toml bindings cpp python recipe build/conda-source
+	cp -R CMakeLists.txt LICENSE licenses README.md pyproject.toml bindings cpp python recipe build/conda-source
 	build/conda-tools/bin/conda-build build/conda-source/recipe --override-channels -c conda-forge \
 		--output-folder build/channel --no-anaconda-upload
 

@@ -13,7 +13,7 @@ target_include_directories(semgp_internal INTERFACE include src)
 target_link_libraries(semgp_internal INTERFACE Eigen3::Eigen OpenMP::OpenMP_CXX Threads::Threads)
 # Contraction would let the compiler round one formula differently in two places.
 target_compile_options(semgp_internal INTERFACE -ffp-contract=off -fno-math-errno)
-target_compile_definitions(semgp_internal INTERFACE EIGEN_DONT_PARALLELIZE)
+target_compile_definitions(semgp_internal INTERFACE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "kernels/.*_loops.cpp$")

@@ -87,7 +87,9 @@ outputs:
 
 about:
   license: MIT
-  license_file: LICENSE
+  license_file:
+    - LICENSE
+    - licenses/
   summary: Fast geometric semantic genetic programming for regression
   description: |
     A C++17 engine for geometric semantic genetic programming. semgp is the Python package, with

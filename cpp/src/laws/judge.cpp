@@ -156,6 +156,10 @@ void Judge::measure(Verdict& verdict) {
   const double spare_rows = rows - static_cast<double>(fitter.columns.size());
   double nats =
       (rows * std::log(2 * kPi * verdict.variance) + spare_rows) / 2 - sum_of_logs(target.weights);
+  // k constants follow the noise of few rows better than that allows for, by k (k + 1) / (n - k - 1)
+  // (Hurvich and Tsai 1989).
+  const auto constants = static_cast<double>(fitter.columns.size()) + 1;  // the variance too
+  if (!verdict.exact) nats += constants * (constants + 1) / std::max(1.0, rows - constants - 1);
   // With J = Q R, R's diagonal has what the rows tell of each constant, given those before it.
   const Eigen::VectorXd pivots = fitter.jacobian().householderQr().matrixQR().diagonal();
   for (Eigen::Index k = 0; k < pivots.size(); ++k) {
