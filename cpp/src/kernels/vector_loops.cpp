@@ -125,11 +125,12 @@ template <>
 template <bool squared>
 double loss(const Word* values, const Word* target, const Word* weights, std::size_t n) {
   const auto total = [=](auto weighted) {
-    const auto miss_at = [=](std::size_t i) {
+    const auto residual_at = [=](std::size_t i) {
       return load(rows_of(values) + i) - load(rows_of(target) + i);
     };
-    return sum_rows(n, miss_at, [=](Pack sum, Pack miss, std::size_t i) {
-      return squared ? fused(weighted(miss, i), miss, sum) : sum + weighted(abs_of(miss), i);
+    return sum_rows(n, residual_at, [=](Pack sum, Pack residual, std::size_t i) {
+      return squared ? fused(weighted(residual, i), residual, sum)
+                     : sum + weighted(abs_of(residual), i);
     });
   };
   if (weights) return total([=](Pack a, std::size_t i) { return a * load(rows_of(weights) + i); });
@@ -145,9 +146,9 @@ template <class Make>
   std::size_t done = 0;
   if (target) {
     sum = sum_rows(n, make, [=](Pack total, Pack value, std::size_t i) {
-      const Pack miss = value - load(rows_of(target) + i);
+      const Pack residual = value - load(rows_of(target) + i);
       store(out + i, value);
-      return fused(miss, miss, total);
+      return fused(residual, residual, total);
     });
     done = (n + kWidth - 1) / kWidth * kWidth;
   }

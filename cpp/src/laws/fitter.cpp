@@ -175,16 +175,14 @@ void Fitter::move_exponent(const Place& place, Power& power, double to) const {
   power.exponent = {to};
 }
 
-void Fitter::pass_back(Sum& sum, const double* by_sum, Shape within, const Place* parent) {
+void Fitter::pass_back(Sum& sum, const double* by_sum, Shape within, bool is_inner) {
   for (Term& term : sum) {
     const double* unit = units_[next_unit_++];
     double *by_coefficient = apply(Op::multiply, by_sum, unit), *by_log = take();
     array_of(by_log, sheet.length) = array_of(by_coefficient, sheet.length) * term.coefficient;
     const Place place = places.emplace_back(Place{&term, &sum, by_sum, by_log});
-    const bool fixed = term.pinned || (parent && row_of(within).scales && &term == &sum[0]);
-    if (!fixed && within == Shape::exp && !OFF("rate")) {
-      add_exponent(*parent, term.coefficient, unit);
-    } else if (!fixed) {
+    const bool fixed = term.pinned || (is_inner && row_of(within).scales && &term == &sum[0]);
+    if (!fixed) {
       columns.push_back(by_coefficient);
       parameters.push_back({&term.coefficient});
     }
@@ -206,7 +204,7 @@ void Fitter::pass_back(Sum& sum, const double* by_sum, Shape within, const Place
         apply(Op::multiply, by_argument, apply(Op::inverse, stage.base), by_argument);
       if (factor.shape != Shape::exp && factor.shape != Shape::identity)
         apply(Op::multiply, by_argument, slope_of(factor.shape, stage), by_argument);
-      pass_back(factor.sum, by_argument, factor.shape, &place);
+      pass_back(factor.sum, by_argument, factor.shape, true);
     }
   }
 }
@@ -218,7 +216,7 @@ void Fitter::differentiate(Sum& law, Jacobian kind) {
   next_unit_ = next_stage_ = 0;
   centres_ = kind == Jacobian::centred;
   if (kind != Jacobian::outer_coefficients)
-    return pass_back(law, by_output_, Shape::identity, nullptr);
+    return pass_back(law, by_output_, Shape::identity, false);
   for_each_term(law, [&](Term& term, const Sum& sum) {
     const double* unit = units_[next_unit_++];
     if (&sum != &law) return;

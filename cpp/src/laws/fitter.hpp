@@ -75,7 +75,7 @@ class Fitter {
   const double* sum_of(const Sum& sum);
   double centre_of(const double* by_log, const double* logs) const;
   void add_exponent(const Place& place, double& exponent, const double* logs);
-  void pass_back(Sum& sum, const double* by_sum, Shape within, const Place* parent);
+  void pass_back(Sum& sum, const double* by_sum, Shape within, bool is_inner);
   bool try_step(const Sum& law, const Eigen::VectorXd& step, double& least);
   double descend(Sum& law, const Effort& effort, Jacobian kind);
 

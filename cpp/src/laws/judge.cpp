@@ -120,16 +120,19 @@ double Judge::nats_of_form(const Verdict& verdict) const {
   std::vector<bool> used(evidence.table.inputs.size());
   mark_inputs_in(verdict.law, used);
   const auto inputs = static_cast<double>(evidence.table.originals);
-  const double price =
-      KNOB("NATS", kNatsOfCost) * std::log(static_cast<double>(evidence.sheet.count));
+  const auto rows = static_cast<double>(evidence.sheet.count);
+  const double price = kNatsOfCost * std::log(std::max(rows, kRowsOfLeastPrice));
   double nats = price * cost;
   // Each input is one of many, and a shifted one has its origin to tell too.
   for (std::size_t j = 0; j < used.size(); ++j) {
     if (used[j]) nats += std::log(inputs) + (j < evidence.table.originals ? 0 : price);
   }
+  const double wave = kNatsOfWave * (1 + kRowsOfDoubleWave / rows);
   for_each_term(verdict.law, [&](const Term& term, const Sum&) {
-    for (const Factor& factor : term.factors)
-      nats += bit_of(factor.shape) & kWaves ? KNOB("WAVE", kNatsOfWave) : 0;
+    // A whole number k takes about 2 log k to state (Rissanen 1983). Up to 2, the cost has that.
+    for (const Power& power : term.powers)
+      nats += 2 * std::log(std::max(1.0, std::abs(power.exponent.value) / 2));
+    for (const Factor& factor : term.factors) nats += bit_of(factor.shape) & kWaves ? wave : 0;
   });
   return evidence.settings.size_penalty * nats;
 }
@@ -156,10 +159,6 @@ void Judge::measure(Verdict& verdict) {
   const double spare_rows = rows - static_cast<double>(fitter.columns.size());
   double nats =
       (rows * std::log(2 * kPi * verdict.variance) + spare_rows) / 2 - sum_of_logs(target.weights);
-  // k constants follow the noise of few rows better than that allows for, by k (k + 1) / (n - k - 1)
-  // (Hurvich and Tsai 1989).
-  const auto constants = static_cast<double>(fitter.columns.size()) + 1;  // the variance too
-  if (!verdict.exact) nats += constants * (constants + 1) / std::max(1.0, rows - constants - 1);
   // With J = Q R, R's diagonal has what the rows tell of each constant, given those before it.
   const Eigen::VectorXd pivots = fitter.jacobian().householderQr().matrixQR().diagonal();
   for (Eigen::Index k = 0; k < pivots.size(); ++k) {
@@ -170,8 +169,8 @@ void Judge::measure(Verdict& verdict) {
   // An outlier is told by its place and its value.
   const double* values = fitter.values(verdict.law);
   for (const std::uint32_t row : verdict.outliers) {
-    const double miss = target.weights[row] * std::abs(table.target[row] - values[row]);
-    nats += std::log(all_rows * std::max(miss, std::sqrt(verdict.variance))) + kNatsOfOutlier;
+    const double deviation = target.weights[row] * std::abs(table.target[row] - values[row]);
+    nats += std::log(all_rows * std::max(deviation, std::sqrt(verdict.variance))) + kNatsOfOutlier;
   }
   const bool odd_noise = evidence.targets.size() > 1 && noise != Noise::absolute;
   verdict.score = nats + nats_of_form(verdict) + odd_noise * kNatsOfOddNoise;
@@ -250,7 +249,7 @@ std::optional<Verdict> Judge::judge(const Sum& law, bool guessed) {
     std::optional<Verdict> verdict = refitted({law, noise, {}, guessed}, kFullFit);
     offer(verdict);
     // One outlier pulls the fit, and can hide another until it is out.
-    for (int pass = 0; pass < 2 && verdict && !OFF("outliers"); ++pass) {
+    for (int pass = 0; pass < 2 && verdict; ++pass) {
       RowList outliers = outliers_of(*verdict);
       if (outliers.empty() || outliers == verdict->outliers) break;
       verdict = refitted({verdict->law, noise, std::move(outliers), guessed}, kFullFit);

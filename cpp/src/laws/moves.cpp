@@ -87,24 +87,6 @@ class Move {
     });
   }
 
-  // x becomes x + z or x - z.
-  void widen_input() {
-    if (term_.powers.empty()) return;
-    const std::uint32_t input = one_of(term_.powers, random_).input, other = atoms_.any_input();
-    const Term second = other == input ? Term{random_.sign()} : input_term(other, random_.sign());
-    std::vector<Term*> terms;
-    const bool everywhere = random_.coin();
-    for_each_term(law_, [&](Term& term, Sum&) {
-      if (everywhere || &term == &term_) terms.push_back(&term);
-    });
-    std::for_each(terms.rbegin(), terms.rend(), [&](Term* term) {
-      const double exponent = term->exponent_of(input);
-      if (exponent == 0) return;
-      term->raise(input, -exponent);
-      term->factors.push_back({Shape::identity, {input_term(input), second}, {exponent}});
-    });
-  }
-
   // Finds a common denominator or a square, multiplies a sum out or, failing those, gathers the
   // term's own sum under a power.
   void regroup() {
@@ -293,7 +275,7 @@ bool make_move(Sum& law, const Sum& donor, Fitter& fitter, Atoms& atoms, Random&
   Shares shares(random);
   const bool only_rewrites = shorten && random.chance(kRewritesExact);
   if (only_rewrites || shares.next(kRegroups)) {
-    if (!OFF("regroup")) move.regroup();
+    move.regroup();
   } else if (shares.next(kAddsTerm)) {
     move.add_term();
     return move.is_outer();
@@ -301,17 +283,15 @@ bool make_move(Sum& law, const Sum& donor, Fitter& fitter, Atoms& atoms, Random&
     move.change_with_atom();
     return move.is_outer();
   } else if (shares.next(kRemoves)) {
-    if (!OFF("remove")) move.remove();
+    move.remove();
   } else if (shares.next(kChangesExponent)) {
-    if (!OFF("exponent")) move.change_exponent();
+    move.change_exponent();
   } else if (shares.next(kChangesFactor)) {
-    if (!OFF("factor")) move.change_factor();
-  } else if (shares.next(kWidensInput)) {
-    if (!OFF("widen")) move.widen_input();
+    move.change_factor();
   } else if (shares.next(kAddsFunction)) {
-    if (!OFF("function")) move.add_function();
+    move.add_function();
   } else {
-    if (!OFF("borrow")) move.borrow(donor);
+    move.borrow(donor);
   }
   return true;
 }

@@ -52,10 +52,9 @@ RoundPlan plan_of(std::size_t generation, std::size_t round, const Table& table,
   // Waves fit anything on few rows, and would crowd the archive of every round.
   const std::size_t style = turn % 4;
   const bool few_inputs = table.originals <= kFewInputs;
-  plan.waves = OFF("waves") || (few_inputs ? style % 2 == 1 : style != 0);
-  plan.placed_share =
-      !OFF("placed") && (few_inputs ? style != 1 : style == 0) ? KNOB("PLACED", kPlacedShare) : 0;
-  plan.shifted = (turn + generation / 2) % 2 == 0 && !OFF("shifted");
+  plan.waves = few_inputs ? style % 2 == 1 : style != 0;
+  plan.placed_share = (few_inputs ? style != 1 : style == 0) ? kPlacedShare : 0;
+  plan.shifted = (turn + generation / 2) % 2 == 0;
   plan.baselines = generation == 1 && round < 2;
   if (round > 0) plan.left_out = suspects;
   return plan;

@@ -70,15 +70,14 @@ class Round {
       for (const Freedom freedom : {Freedom::none, Freedom::powers_too})
         refine(seed, HUGE_VAL, freedom, true);
     }
-    for (std::size_t k = 0; k < kSumSeeds && least_ > exact_loss_ && !OFF("sums"); ++k)
+    for (std::size_t k = 0; k < kSumSeeds && least_ > exact_loss_; ++k)
       refine(seeds_.sum(k % 3 == 2), HUGE_VAL, Freedom::none, false);
   }
 
   void make_moves(const std::function<bool()>& abandoned) {
     constexpr Freedom kFreedoms[] = {Freedom::none, Freedom::exponents, Freedom::exponents,
                                      Freedom::powers_too, Freedom::powers_too};
-    const double lowest_price =
-        KNOB("LOW", 4) / static_cast<double>(sheet_.count);  // about what a score asks
+    const double lowest_price = 4 / static_cast<double>(sheet_.count);  // about what a score asks
     bool shortening = false;
     for (std::size_t left = plan_.moves; left > 0 && !archive_.empty() && !abandoned(); --left) {
       if (least_ < exact_loss_ && !std::exchange(shortening, true)) left = kShorteningMoves;
@@ -92,6 +91,7 @@ class Round {
   }
 
   // On a few rows the score is far from any one price, and judging is cheap, so all go in.
+  // They also fill the front that the user sees.
   std::vector<Sum> finds() {
     std::vector<Sum> laws = plan_.baselines ? baselines() : std::vector<Sum>();
     std::set<const Entry*> taken;
@@ -103,8 +103,7 @@ class Round {
     }
     double least = HUGE_VAL;
     for (const auto& [cell, entry] : archive_) {
-      if (judge_.evidence.sheet.count <= kFewRows && entry.loss < least && !OFF("pareto"))
-        take(entry);
+      if (judge_.evidence.sheet.count <= kFewRows && entry.loss < least) take(entry);
       least = std::min(least, entry.loss);
     }
     return laws;
@@ -133,19 +132,17 @@ class Round {
     return laws;
   }
 
-  // As a parent, a law tires with use, and luck has a say. Both are in units of cost.
+  // A parent pays for each earlier use, and a random amount more. Both are in units of cost.
   Entry& choose(double price, bool as_parent) {
     constexpr double kCostOfUse = 0.15, kLuck = 3;
     Entry* best = nullptr;
     double lowest = HUGE_VAL;
     for (auto& [cell, entry] : archive_) {
-      const double fatigue =
-          as_parent && !OFF("fatigue")
-              ? kCostOfUse * static_cast<double>(entry.uses) + kLuck * random_.uniform()
-              : 0;
+      const double penalty =
+          as_parent ? kCostOfUse * static_cast<double>(entry.uses) + kLuck * random_.uniform() : 0;
       const double log_loss =
-          as_parent && entry.loss > exact_loss_ && !OFF("floor") ? entry.floored : entry.log_loss;
-      const double value = log_loss + price * (entry.cost + fatigue);
+          as_parent && entry.loss > exact_loss_ ? entry.floored : entry.log_loss;
+      const double value = log_loss + price * (entry.cost + penalty);
       if (value < lowest) best = &entry;
       lowest = std::min(lowest, value);
     }
@@ -201,7 +198,7 @@ class Round {
       for (Term& term : law) term.coefficient = 0;
       fitter_.fit_outer(law);
     }
-    if (freedom != Freedom::none && !OFF("free")) free_exponents(law, freedom);
+    if (freedom != Freedom::none) free_exponents(law, freedom);
     const double loss = fitter_.fit(law, {kSteps, parent_loss});
     if (loss > std::max(kFarWorse * parent_loss, kRight) || loss == HUGE_VAL) return;
     if (loss > kSurelyRight &&
@@ -268,7 +265,7 @@ class Round {
     });
     if (!tidy(law, grammar_)) return;
     loss = fitter_.fit(law, {refit || loss < kPromising ? kSteps : 0});
-    if (loss < kLikelyRight && !OFF("faded")) {  // terms that have faded go
+    if (loss < kLikelyRight) {  // terms that have faded go
       const double faded = 100 * std::max(loss, 1e-16);
       Sum shorter = law;
       fitter_.loss(shorter);

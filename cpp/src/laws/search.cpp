@@ -22,7 +22,7 @@ using namespace laws;
 constexpr std::size_t kBestKept = 6;
 // Generations for which a winner must stand: one that is exact, but to rounded data or with many
 // constants, since a shorter one may be too; and one that no law seems likely to beat.
-constexpr std::size_t kTrialGenerations = 2, kPatience = 6;
+constexpr std::size_t kTrialGenerations = 2, kPatience = 9;
 constexpr double kTiedNats = 0.5, kSameNats = 1e-3;
 
 // No shorter law is likely to be exact too. A real exponent can hide a whole one.
@@ -42,7 +42,7 @@ class LawSearch : public Method {
         evidence_(problem_, settings, context.seed),
         judge_(evidence_) {
     for (const std::string& source : settings.guesses) guesses_.emplace_back(source, evidence_);
-    crown({constant(problem_.mean)});
+    make_winner({constant(problem_.mean)});
     winner_notes_["exact"] = problem_.spread == 0 ? "true" : "false";
     front_.offer(1, train_error_, winner_);
   }
@@ -84,10 +84,8 @@ class LawSearch : public Method {
           finds[round].push_back(std::move(*verdict));
       }
       const auto top = std::min_element(finds[round].begin(), finds[round].end(), by_score);
-      if (top == finds[round].end() ||
-          (winner && top->score > winner->score + KNOB("PRUNE", -kTiedNats)))
-        return;
-      finds[round].push_back(OFF("prune") ? *top : pruned(judge, *top));
+      if (top == finds[round].end() || (winner && top->score > winner->score - kTiedNats)) return;
+      finds[round].push_back(pruned(judge, *top));
       for (std::size_t known = last; is_final(finds[round].back()) && round < known;)
         last.compare_exchange_weak(known, round);
     });
@@ -146,7 +144,8 @@ class LawSearch : public Method {
   }
 
   void load(Reader& reader) override {
-    reader.expect(crown(read_program(reader, problem_.features())), "its winner is malformed");
+    reader.expect(make_winner(read_program(reader, problem_.features())),
+                  "its winner is malformed");
     standing_ = reader.integer();
     for (std::size_t count = reader.index(kBestKept + 1); count > 0; --count) {
       if (std::optional<Verdict> verdict = read_verdict(reader, judge_))
@@ -182,7 +181,7 @@ class LawSearch : public Method {
   }
 
   // Returns false, and changes nothing, unless the program has a value on every training row.
-  bool crown(const Program& program) {
+  bool make_winner(const Program& program) {
     Values values = values_of(program);
     if (values.train_error == HUGE_VAL) return false;
     winner_ = program;
@@ -209,7 +208,7 @@ class LawSearch : public Method {
     if (wins || front_.wants(judge_.nodes_of(verdict.law), verdict.error * 1.001)) {
       Verdict shown = with_simple_numbers(judge_, verdict);
       const Program program = program_of(shown.law, evidence_.table.sources);
-      if (wins && !crown(program)) return;
+      if (wins && !make_winner(program)) return;
       shown.exact = is_exact(shown);
       const Pairs notes = notes_on(shown, constants_of(judge_, shown));
       const std::size_t nodes = judge_.nodes_of(shown.law);

@@ -2,24 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
-#include <cstring>
-#include <string>
 
 namespace semgp::detail::laws {
-
-// TEMP
-inline double knob_(const char* name, double value) {
-  const char* s = std::getenv(name);
-  return s ? std::atof(s) : value;
-}
-#define KNOB(name, value)                       \
-  ([] {                                         \
-    static const double v = knob_(name, value); \
-    return v;                                   \
-  }())
-#define OFF(name) (KNOB("OFF_" name, 0) > 0)
-// END
 
 // What a law may be. The limits lie above those of every law in the lists.
 constexpr std::size_t kDeepest = 3, kMostTerms = 16, kMostRealExponents = 4;
@@ -53,8 +37,9 @@ constexpr double kExactCostOfRow =
 // A unit of cost has this many for each e-fold of the rows, as in BIC: more rows show more
 // of what is no part of the law, and each would earn a term.
 constexpr double kNatsOfCost = 0.37;
-constexpr double kNatsOfWave =
-    3;  // of all functions, it passes through a few rows in the most ways
+constexpr double kRowsOfLeastPrice = 30;  // on fewer, a term is no easier to state, nor to trust
+// Of all functions, a wave passes through a few rows in the most ways: on so few it costs double.
+constexpr double kNatsOfWave = 3, kRowsOfDoubleWave = 16;
 constexpr double kLeastNatsOfDigits = 1;  // a constant that the rows cannot fix still has a sign
 constexpr double kNatsOfOddNoise = 2;     // absolute errors win a tie
 // A pole among the rows is real if it cuts the error by a fifth, and beyond all chance.
@@ -73,9 +58,8 @@ constexpr std::size_t kRowsForAnOutlier = 12, kRowsForEachMore = 25;
 constexpr double kSimpleWithinErrors = 3, kSimpleByChance = 0.02, kIrrationalDoubt = 4;
 
 // The share of each move.
-constexpr double kAddsTerm = 0.19, kChangesWithAtom = 0.36, kRemoves = 0.08,
-                 kChangesExponent = 0.07;
-constexpr double kChangesFactor = 0.08, kWidensInput = 0.06, kRegroups = 0.04, kAddsFunction = 0.07;
+constexpr double kAddsTerm = 0.19, kChangesWithAtom = 0.36, kRemoves = 0.1, kChangesExponent = 0.07;
+constexpr double kChangesFactor = 0.1, kRegroups = 0.04, kAddsFunction = 0.09;
 // The rest borrow from another law. Once a law is exact, this share only rewrites it.
 constexpr double kRewritesExact = 0.6;
 

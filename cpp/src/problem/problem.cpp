@@ -104,8 +104,8 @@ double Problem::rmse_of(const double* scores, bool of_eval_rows) const {
   const Link link = objective->link();
   double squares = 0;
   for (std::size_t i = 0; i < (of_eval_rows ? eval.count : rows); ++i) {
-    const double miss = prediction_of(link, scores + i, 1) - wanted[i];
-    squares += (shares ? shares[i] : 1) * miss * miss;
+    const double residual = prediction_of(link, scores + i, 1) - wanted[i];
+    squares += (shares ? shares[i] : 1) * residual * residual;
   }
   const double mean_square = reducer.sum(squares) / (of_eval_rows ? all_eval_rows : all_rows);
   return std::isfinite(mean_square) ? std::sqrt(mean_square) : HUGE_VAL;
