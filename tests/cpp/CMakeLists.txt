@@ -1,6 +1,7 @@
 # The tests reach the engine's private parts, so they link its objects and not the library.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(semgp_tests ${sources} fuzz/targets.cpp ${SEMGP_OBJECTS})
+set_property(SOURCE laws.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # it uses one more namespace
 target_link_libraries(semgp_tests PRIVATE semgp_internal)
 target_compile_definitions(semgp_tests PRIVATE SEMGP_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus")
 foreach(source ${sources})

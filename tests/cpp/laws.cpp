@@ -75,7 +75,7 @@ void for_random_laws(std::size_t count, Check check) {
 }  // namespace
 
 TEST(the_fitter_and_the_spelt_program_give_a_laws_plain_values) {
-  for_random_laws(300, [](const Sum& law, const auto& inputs, const laws::Column& values) {
+  for_random_laws(2000, [](const Sum& law, const auto& inputs, const laws::Column& values) {
     const Sheet sheet(inputs);
     Fitter fitter(sheet);
     const double* found = fitter.values(law);
@@ -97,14 +97,14 @@ TEST(the_fitter_and_the_spelt_program_give_a_laws_plain_values) {
 
 TEST(tidying_keeps_the_values) {
   std::size_t shortened = 0;
-  for_random_laws(1000, [&](Sum law, const auto& inputs, const laws::Column& values) {
+  for_random_laws(5000, [&](Sum law, const auto& inputs, const laws::Column& values) {
     const double cost = cost_of(law);
     if (!tidy(law, kGrammar)) return;
     shortened += cost_of(law) < cost;
     for (std::size_t i = 0; i < kRows; ++i)
       CHECK(std::abs(plain_value(law, inputs, i) - values[i]) < 1e-9);
   });
-  CHECK(shortened > 200);
+  CHECK(shortened > 1000);
 }
 
 TEST(the_jacobian_equals_differences) {

@@ -145,3 +145,42 @@ TEST(the_priced_loss_of_a_block_is_that_of_a_fresh_fit) {
     CHECK(fresh.loss() == sum.loss() && close(priced, fresh.loss(), 1e-8));
   }
 }
+
+TEST(slim_gives_its_own_errors_with_shortcuts_an_operator_and_survival) {
+  const Sample sample(50, 3);
+  for (const int hooks : {0, 1, 2}) {
+    SlimSettings settings;
+    settings.variant = SlimVariant::add_sig2;
+    settings.max_nodes = std::nullopt;
+    settings.population_size = 12;
+    settings.generations = 60;
+    settings.inflate_rate = 0.6;
+    settings.linear_scaling = hooks == 2;
+    if (hooks > 0) {
+      settings.custom_operator = [](Breeding& breeding) {
+        std::vector<Recipe> blocks = breeding.blocks(breeding.select());
+        blocks.push_back(0.1 * breeding.random_tree_of_depth(1));
+        return blocks;
+      };
+    }
+    if (hooks > 1) {
+      settings.hooks.survival = [](const Candidates& all, std::size_t count) {
+        std::vector<std::size_t> chosen;
+        for (std::size_t i = 0; i < count; ++i)
+          chosen.push_back(all.errors[i] < all.errors[count + i] ? i : count + i);
+        return chosen;
+      };
+    }
+    Control control;
+    control.seed = 1;
+    double last = 0;
+    control.callback = [&](const Progress& now) { return last = now.train_error, false; };
+    const Result result = fit(settings, sample.data(), control);
+    const std::vector<double> predicted = result.model.predict(sample.inputs());
+    double squares = 0;
+    for (std::size_t i = 0; i < sample.rows; ++i)
+      squares += std::pow(predicted[i] - sample.y[i], 2);
+    CHECK(std::abs(std::sqrt(squares / 50) - last) < 1e-10);
+    CHECK(last < result.history.at("train_error").front());
+  }
+}

@@ -24,7 +24,7 @@ class Fitter {
     Sum* sum;
     const double *by_sum, *by_log;
   };
-  // A step in an exponent or a rate changes the term's size too, which would hide its effect on
+  // A step in an exponent changes the term's size too, which would hide its effect on
   // the shape. So a `centred` one also scales the `coefficient`, by exp(-centre change).
   struct Parameter {
     double* value;

@@ -82,7 +82,7 @@ class Speller {
     }
     for (const Factor& factor : each.factors) {
       if (factor.shape == Shape::exp) {
-        exponential(factor.sum, product);
+        exponential(factor, product);
         continue;
       }
       Program base = sum(factor.sum);
@@ -93,9 +93,10 @@ class Speller {
   }
 
   // exp(u log v) is v ^ u.
-  void exponential(const Sum& exponent, Product& product) const {
+  void exponential(const Factor& factor, Product& product) const {
     Sum rest;
-    for (Term each : exponent) {
+    for (Term each : factor.sum) {
+      each.coefficient *= factor.power.value;
       const auto log = std::find_if(each.factors.begin(), each.factors.end(), [](const Factor& f) {
         return f.shape == Shape::log && f.power.value == 1;
       });

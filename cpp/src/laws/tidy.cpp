@@ -174,12 +174,30 @@ class Tidier {
     if (!exponent.empty()) term.factors.push_back({Shape::exp, std::move(exponent)});
   }
 
-  // Whether (a b) ^ p is a ^ p b ^ p.
+  bool begins_positive(const Term& term) const {
+    return term.coefficient > 0 &&
+           std::none_of(term.powers.begin(), term.powers.end(),
+                        [&](const Power& p) { return grammar_.negative[p.input]; });
+  }
+
+  bool base_is_positive(const Factor& factor) const {
+    if (factor.shape == Shape::exp || factor.shape == Shape::abs || !factor.power.is_whole())
+      return true;
+    return factor.shape == Shape::identity &&
+           std::all_of(factor.sum.begin(), factor.sum.end(), [&](const Term& term) {
+             return begins_positive(term) && term.factors.empty();
+           });
+  }
+
+  // Whether (a b) ^ p is a ^ p b ^ p. Under a root, one base with an odd power must be positive
+  // if all others are. But the root of a square is not its base.
   bool may_open(const Term& term, Exponent power) const {
-    return power.is_whole() ||
-           (term.coefficient > 0 &&
-            std::none_of(term.powers.begin(), term.powers.end(),
-                         [&](const Power& p) { return grammar_.negative[p.input]; }));
+    if (power.is_whole()) return true;
+    std::size_t unsure = 0;
+    for (const Factor& factor : term.factors) {
+      if (!base_is_positive(factor)) unsure += std::fmod(factor.power.value, 2) == 0 ? 2 : 1;
+    }
+    return begins_positive(term) && unsure <= 1;
   }
 
   // A sum under a power starts with 1 or -1, and the argument of an odd or even function with a
@@ -199,8 +217,8 @@ class Tidier {
 
   static void scale_to_one(Factor& factor, Term& parent) {
     std::stable_sort(factor.sum.begin(), factor.sum.end(), simpler);
-    const double first = factor.sum[0].coefficient,
-                 size = factor.power.is_whole() ? first : std::abs(first);
+    const bool keeps_sign = factor.shape == Shape::identity && factor.power.is_whole();
+    const double first = factor.sum[0].coefficient, size = keeps_sign ? first : std::abs(first);
     scale(factor.sum, 1 / size);
     factor.sum[0].coefficient = first / size;
     parent.coefficient *= std::pow(size, factor.power.value);
