@@ -26,7 +26,7 @@ struct LawSettings {
   using Functions = std::vector<LawFunction>;
   using Texts = std::vector<std::string>;
 
-  SEMGP_SETTING(std::optional<std::size_t>, generations, 16, 0, 1e9);  ///< none: until max_time
+  SEMGP_SETTING(std::optional<std::size_t>, generations, 24, 0, 1e9);  ///< none: until max_time
   SEMGP_SETTING(std::size_t, max_nodes, 60, 1, 1e5);
   SEMGP_SETTING(Functions, functions,
                 Functions({LawFunction::exp, LawFunction::sin, LawFunction::cos, LawFunction::log,

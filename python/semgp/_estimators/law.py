@@ -51,7 +51,7 @@ class LawRegressor(RegressorMixin, FrontMixin):
 
     _method = "law"
 
-    generations: int | None = 16
+    generations: int | None = 24
     max_nodes: int = 60
     functions: Sequence[str] = ("exp", "sin", "cos", "log", "tanh", "asin", "atan", "abs")
     noise: str = "auto"
