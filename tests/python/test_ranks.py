@@ -24,6 +24,7 @@ ENVIRONMENT = os.environ | {
     "OMPI_MCA_btl": "^tcp",
     "OMPI_MCA_oob_tcp_if_include": "127.0.0.1/8",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMP_NUM_THREADS": "1",

@@ -49,10 +49,9 @@ RoundPlan plan_of(std::size_t generation, std::size_t round, const Table& table,
   } else {
     plan.softening = table.typical_target * (turn % 3 ? 1 : 4);
   }
-  // Waves fit anything on few rows, and would crowd the archive of every round.
+  // Peaks and steps that are placed among the rows matter most where the inputs are few.
   const std::size_t style = turn % 4;
   const bool few_inputs = table.originals <= kFewInputs;
-  plan.waves = few_inputs ? style % 2 == 1 : style != 0;
   plan.placed_share = (few_inputs ? style != 1 : style == 0) ? kPlacedShare : 0;
   plan.shifted = (turn + generation / 2) % 2 == 0;
   plan.baselines = generation == 1 && round < 2;

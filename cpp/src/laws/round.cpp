@@ -47,8 +47,7 @@ class Round {
   Round(const RoundPlan& plan, const std::vector<Sum>& best, Judge& judge, Random random)
       : plan_(plan),
         judge_(judge),
-        grammar_{judge.evidence.grammar.shapes & ~(plan.waves ? 0 : kWaves),
-                 judge.evidence.grammar.negative},
+        grammar_(judge.evidence.grammar),
         random_(random),
         sample_(judge.evidence.table.sample(random_, plan.rows, plan.softening, plan.left_out)),
         sheet_(sample_.sheet),
@@ -284,7 +283,7 @@ class Round {
 
   const RoundPlan& plan_;
   Judge& judge_;
-  const Grammar grammar_;
+  const Grammar& grammar_;
   Random random_;
   const Table::Sample sample_;
   const Sheet& sheet_;

@@ -14,7 +14,7 @@ struct RoundPlan {
   double floor = 0;  // a parent gains nothing from a loss far under it, which keeps series out
   double placed_share = 0;  // of the atoms
   bool from_best = true;    // or from seeds alone
-  bool real_exponents = true, waves = true, shifted = false;
+  bool real_exponents = true, shifted = false;
   bool baselines = false;  // whether it hands in a line and a power law too
   bool rough = false;      // whether it keeps only laws that stay near the target's range
   RowList left_out = {};

@@ -95,6 +95,8 @@ class Tidier {
       sum(factor.sum);
       const Term& first = factor.sum[0];
       if (factor.shape == Shape::abs && std::fmod(power, 2) == 0) factor.shape = Shape::identity;
+      if (factor.shape == Shape::identity && factor.sum.size() == 1 && !factor.power.is_whole())
+        use_abs(factor.sum[0], factor.power);
       if (factor.shape == Shape::exp) {
         scale(factor.sum, power);
         exponent.insert(exponent.end(), factor.sum.begin(), factor.sum.end());
@@ -198,6 +200,18 @@ class Tidier {
       if (!base_is_positive(factor)) unsure += std::fmod(factor.power.value, 2) == 0 ? 2 : 1;
     }
     return begins_positive(term) && unsure <= 1;
+  }
+
+  // The root of u^2 is abs(u), if that lets the root be opened.
+  void use_abs(Term& under_root, Exponent power) const {
+    if (!grammar_.allows(Shape::abs) || may_open(under_root, power)) return;
+    Term changed = under_root;
+    for (Factor& factor : changed.factors) {
+      if (factor.shape == Shape::identity && std::fmod(factor.power.value, 2) == 0 &&
+          !base_is_positive(factor))
+        factor.shape = Shape::abs;
+    }
+    if (may_open(changed, power)) under_root = std::move(changed);
   }
 
   // A sum under a power starts with 1 or -1, and the argument of an odd or even function with a
