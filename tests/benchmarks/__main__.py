@@ -27,6 +27,7 @@ SECTIONS = {
     "long": speed.long_data,
     "folded": speed.folded_rows,
     "slim": speed.published_slim,
+    "going-on": speed.going_on,
     "deadline": speed.deadlines,
     "compress": usage.compression,
     "gradient": usage.gradients,

@@ -2,6 +2,7 @@
 
 import importlib.util
 from collections import defaultdict
+from functools import partial
 
 import numpy as np
 from scale import fit_job, measured
@@ -76,10 +77,36 @@ def folded_rows(_):
 
 
 def published_slim(options):
-    """Published SLIM on concrete, for 4000 generations against 500"""
+    """Published SLIM on concrete: 4000 generations against 500, and a crossover against none"""
     X, y, _, _ = first_fold("concrete")
     timers = [fit_timer("vanneschi2024-slim", X, y, generations=count) for count in (4000, 500)]
     race("vanneschi2024-slim", *timers, options.pairs)
+
+    def swap_blocks(breeding):
+        first, second = breeding.blocks(breeding.select()), breeding.blocks(breeding.select())
+        cut = 1 + int(breeding.uniform() * min(len(first), len(second)))
+        return first[:cut] + second[cut:]
+
+    for limit in (150, None):
+        hooks = {"custom_operator": swap_blocks, "custom_rate": 0.2}, {}
+        timers = [fit_timer("vanneschi2024-slim", X, y, max_nodes=limit, **each) for each in hooks]
+        race(f"a fifth by crossover, max_nodes={limit}", *timers, options.pairs)
+
+
+def going_on(options):
+    """Boosted GSGP with 10% more rows: going on over a fresh fit, as medians on the 11 sets"""
+    ratios = defaultdict(list)
+    for seed, (name, (X, y), test) in enumerate(real_folds()):
+        order = np.random.default_rng(seed).permutation(len(y))
+        X, y, old = X[order], y[order], round(len(y) / 1.1)
+        first, fresh, more = (
+            semgp.BoostedGSGPRegressor(random_state=seed, n_jobs=1) for _ in "abc"
+        )
+        first.fit(X[:old], y[:old])
+        time = seconds(partial(more.fit, X, y, init_model=first)) / seconds(fresh.fit, X, y)
+        ratios[name].append((time, rmse_of(more, *test) / rmse_of(fresh, *test)))
+    time, error = np.median([np.median(each, axis=0) for each in ratios.values()], axis=0)
+    print(f"time {time:.2f}, test error {error:.3f}")
 
 
 def deadlines(_):

@@ -141,7 +141,19 @@ def test_the_command_line_groups_orders_and_notices(cli):
     table.to_csv("t.csv", index=False)
     assert "--drop-unlabelled" in cli("fit", "t.csv")[2]
     for flag in ("--group", "--order-by"):
-        flags = [flag, "site", "--drop-unlabelled", "--cv", 3, "--generations", 50, "-o", "m"]
+        flags = [
+            flag,
+            "site",
+            "--drop-unlabelled",
+            "--cv",
+            3,
+            "--generations",
+            50,
+            "--seed",
+            0,
+            "-o",
+            "m",
+        ]
         lines = cli("fit", "t.csv", *flags)[1].splitlines()
         assert lines[0] == "299 rows, 4 inputs, target 'mass'"
         assert float(lines[2].split()[1]) < float(lines[3].split()[2])

@@ -206,7 +206,7 @@ def test_the_linear_baseline_minimises_the_loss_that_it_is_scored_by(flags, best
     x = random.normal(size=1500)
     y = 10 + x + random.normal(size=1500) if "quantile" in flags else random.gamma(5, np.exp(x) / 5)
     pd.DataFrame({"x": x, "y": y}).to_csv("t.csv", index=False)
-    printed = cli("fit", "t.csv", "--cv", 3, "--generations", 1, "--loss", *flags)[1]
+    printed = cli("fit", "t.csv", "--cv", 3, "--seed", 0, "--generations", 1, "--loss", *flags)[1]
     assert float(re.search(r"linear baseline +(\S+)", printed)[1]) < 1.1 * best
 
 

@@ -127,7 +127,7 @@ def test_the_command_line_explains_scores_and_keeps_held_out_predictions(cli):
     X, y = messy_table()
     X.assign(mass=y).to_csv("t.csv", index=False)
     X.assign(mass=y)[:5].to_csv("few.csv", index=False)
-    flags = ["--generations", 30, "--cv", 2, "--cv-output", "held.csv", "-o", "m"]
+    flags = ["--generations", 30, "--seed", 0, "--cv", 2, "--cv-output", "held.csv", "-o", "m"]
     reported = float(cli("fit", "t.csv", *flags)[1].splitlines()[2].split()[1])
     assert rmse(y, pd.read_csv("held.csv")["prediction"]) == pytest.approx(reported, rel=0.03)
     lines = pd.read_csv(io.StringIO(cli("predict", "m", "few.csv", "--explain")[1]))

@@ -72,7 +72,9 @@ def test_the_command_line_classifies_a_named_text_target(cli):
     X, classes = load_wine(return_X_y=True, as_frame=True)
     X.assign(wine=np.array(["x", "y", "=z"])[classes]).to_csv("t.csv", index=False)
     assert "name the target with --target" in cli("fit", "t.csv")[2]
-    assert "log loss" in cli("fit", "t.csv", "--target", "wine", "--cv", 3, "-o", "m")[1]
+    assert (
+        "log loss" in cli("fit", "t.csv", "--target", "wine", "--seed", 0, "--cv", 3, "-o", "m")[1]
+    )
     output = pd.read_csv(io.StringIO(cli("predict", "m", "t.csv", "--proba")[1]))
     assert output["prediction"].iloc[[0, -1]].tolist() == ["x", "'=z"]
     assert output.iloc[:, 1:].sum(axis=1).to_numpy() == pytest.approx(1)

@@ -9,11 +9,13 @@
 namespace semgp::detail {
 namespace {
 
-// With many rows the error creeps down for ever. So on long data only a fall of this share renews
-// the patience, and on shorter data one that is smaller in proportion.
+// With many rows the error creeps down for ever. So on long data only a fall of this share counts
+// as progress, and on shorter data one that is smaller in proportion.
 constexpr double kProgress = 1e-3;
 // The default patience: so many generations, and a share of those that made progress.
 constexpr std::size_t kLeastPatience = 50, kGenerationsPerExtraPatience = 8;
+// A fit that goes on from a model has no slow start to sit out.
+constexpr std::size_t kLeastPatienceGoingOn = 20;
 // Level effects change slowly, and a refit costs a third of a generation.
 constexpr std::size_t kRefitEvery = 2;
 // A table would also learn what other columns explain, which does nothing for a new level. So it
@@ -90,8 +92,9 @@ void Ensemble::run_recipes(double terms) {
 }
 
 bool Ensemble::converged() const {
-  const std::size_t patience = shared_.settings.patience.value_or(
-      kLeastPatience + renewed_at_ / kGenerationsPerExtraPatience);
+  const std::size_t least = shared_.context.init_model ? kLeastPatienceGoingOn : kLeastPatience;
+  const std::size_t patience =
+      shared_.settings.patience.value_or(least + renewed_at_ / kGenerationsPerExtraPatience);
   return shared_.stops_early() && generation_ >= renewed_at_ + patience;
 }
 

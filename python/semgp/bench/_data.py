@@ -96,6 +96,7 @@ def _load(source: Source) -> Dataset:
     data = _read(source)
     if not source.classes:
         return data
+    codes: Any
     labels, codes = np.unique(data.y, return_inverse=True)
     if not 1 < len(labels) <= len(codes) / 2:
         raise ValueError(

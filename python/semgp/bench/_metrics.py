@@ -91,7 +91,7 @@ class Metric:
 
     def check(self, classes: int) -> None:
         """Tries it on a few rows, so that a study is refused before its work. 0 is regression."""
-        outputs = {"target": np.arange(1.5, 5), "predictions": np.arange(2.5, 6)}
+        outputs: dict[str, Any] = {"target": np.arange(1.5, 5), "predictions": np.arange(2.5, 6)}
         if classes:
             labels, guesses = np.arange(classes), np.full((classes, classes), 1 / classes)
             outputs = {"target": labels, "predictions": labels, "classes": labels}

@@ -59,7 +59,7 @@ def _pairs(errors: Any, reference: str | None) -> tuple[list[tuple[str, str]], i
     A reference meets each other method. Of many methods without one, only the pairs with the lowest
     median are tested. The count is then of all pairs, since that method is chosen from the data.
     """
-    if reference in errors:
+    if reference is not None and reference in errors:
         pairs = [(reference, other) for other in errors if other != reference]
         return pairs, len(pairs)
     pairs = list(itertools.combinations(errors, 2))
