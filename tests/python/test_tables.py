@@ -216,3 +216,21 @@ def test_another_encoding_is_named_and_not_guessed(encoding, saved):
     with pytest.raises(ValueError, match="--encoding"):
         read(path)
     assert read(path, encoding=encoding).equals(FRAME.rename(columns={"dose": "dosé"}))
+
+
+@pytest.mark.parametrize("mark", [";", "\t", "|"])
+@pytest.mark.parametrize("top", ["", "a;kind;day;y\n", "Trees\na;kind;day;y\n"])
+def test_decimal_commas_in_the_outer_columns_are_no_separators(mark, top, tmp_path):
+    rows = [f"{k},5;{'oak' if k % 2 else 'ash, old'};2022-01-{k + 10};{k},25\n" for k in range(12)]
+    rows = rows if top == "" else [row.replace(", old", "") for row in rows]
+    (tmp_path / "t").write_text((top + "".join(rows)).replace(";", mark))
+    problem = problem_of(read_table(tmp_path / "t", ReadOptions()), None)
+    assert problem.inputs.shape == (12, 3) and problem.target.iloc[-1] == 11.25
+
+
+@pytest.mark.parametrize("tags", ["1;red", "red;7;blue"])
+def test_semicolons_in_every_row_may_still_be_part_of_a_cell(tags, tmp_path):
+    rows = [f"{k},{tags}{k % 2},{k}\n" for k in range(12)]
+    (tmp_path / "t").write_text("a,tags,y\n" + "".join(rows))
+    problem = problem_of(read_table(tmp_path / "t", ReadOptions()), None)
+    assert list(problem.inputs) == ["a", "tags"] and problem.target.iloc[-1] == 11

@@ -55,6 +55,14 @@ def _find(lines: list[str]) -> str:
             / widths.total()
         )
 
+    def leaves_decimal_commas(separator: str) -> bool:
+        """A cut at those would double the count of numbers, and so seem the better one."""
+        cells = [[cell for cell in row if "," in cell] for row in split(body, separator)[0]]
+        is_even = marks[separator][0] > 0 and evenness(separator) >= evenness(",")
+        return is_even and all(any(map(is_number, row)) for row in cells if row)
+
+    if "," in marks and any(leaves_decimal_commas(mark) for mark in marks if mark != ","):
+        del marks[","]
     mark = max(
         marks,
         key=lambda each: (marks[each][0] * evenness(each), evenness(each)),
