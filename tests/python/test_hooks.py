@@ -1,5 +1,7 @@
 """Fitness, selection and initialisation of the user's own."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -197,7 +199,7 @@ def test_slims_operator_gives_true_models_that_keep_the_limit_and_resume(variant
     model.set_params(max_nodes=60, linear_scaling=scaling, generations=30).fit(*data)
     for point in model.front_:
         picked = model.pick(point.nodes)
-        assert picked.formula_size_ <= 60
+        assert point.nodes == pickle.loads(pickle.dumps(picked)).formula_size_ <= 60
         assert point.train_error == pytest.approx(rmse(picked.predict(data[0]), data[1]))
     whole = bytes_of(model)
     model.set_params(generations=11, warm_start=True).fit(*data)

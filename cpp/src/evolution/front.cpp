@@ -23,7 +23,9 @@ std::vector<Outcome::Point> Front::points(const ModelData& frame) const {
   std::vector<Outcome::Point> points;
   for (const auto& [nodes, entry] : entries_) {
     ModelData model = frame;
-    model.expression = std::make_shared<Expression>(graph_of(entry.formula));
+    const auto expression = std::make_shared<Expression>(graph_of(entry.formula));
+    expression->formula_nodes = nodes;
+    model.expression = expression;
     points.push_back({std::move(model), entry.error});
   }
   return points;

@@ -28,6 +28,9 @@ class Expression {
   // `out` gets the outputs of each row in turn.
   void evaluate(const Rows& rows, const Workers& workers, double* out) const;
 
+  // Of its model's flat formula, if its maker has counted them already.
+  std::optional<std::uint64_t> formula_nodes;
+
  private:
   struct Workspace;
   const RegisterCode& running_code() const { return singles_ ? *singles_ : code_; }

@@ -212,6 +212,7 @@ Subformula measure_formula(const Program& program, const Encoder& encoder,
 }
 
 std::uint64_t formula_size(const ModelData& model) {
+  if (model.expression && model.expression->formula_nodes) return *model.expression->formula_nodes;
   std::uint64_t nodes = 0;
   for (const Subformula& root : roots_of(model, nullptr))
     nodes = std::min(nodes + root.nodes, kHugeFormula);
