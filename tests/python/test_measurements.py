@@ -257,3 +257,9 @@ def test_the_command_line_has_them(cli, cooling):
     assert status == 0 and "winner" in output and "under given noise" in output
     assert "  k = 0.001" in cli("show", "m")[1] and semgp.load("m").n_features_in_ == 1
     assert "--guess does not apply to boosted" in cli("fit", "t.csv", "--guess", "a*t")[2]
+
+
+def test_a_tiny_twin_of_a_term_saves_no_digits():
+    t = np.linspace(0.2, 5, 15)
+    scatter = np.exp(np.random.default_rng(0).normal(0, 0.03, 45)[30:])
+    assert law(2 * t**1.7 * scatter, t=t).formula_size_ == 5

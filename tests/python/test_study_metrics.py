@@ -129,6 +129,7 @@ def test_classifiers_are_studied_on_stratified_splits(table):
     ("text", "y", "message"),
     [
         (method("BoostedGSGPClassifier", "") + method("KNNRegressor", ""), grades, "is not"),
+        (method("BoostedGSGPClassifier", ""), lambda y: y == y.max(), "has one row"),
         (method("BoostedGSGPClassifier", ""), None, "60 values in 60 rows"),
         ('metric = "f1"\n' + method("BoostedGSGPClassifier", ""), grades, "cannot score 3 classes"),
         ('metric = "accuracy"\n' + method("KNNRegressor", ""), None, "cannot score a regressor"),
@@ -145,6 +146,18 @@ def test_a_study_that_would_mislead_is_refused(scratch, text, y, message):
     Path("own.py").write_text(TRIMMED)
     with pytest.raises(ValueError, match=message):
         run(text, y)
+
+
+def test_a_class_of_two_rows_is_enough(scratch):
+    assert (
+        len(
+            run(
+                method("BoostedGSGPClassifier", "generations = 2"),
+                lambda y: 1 * (y >= np.sort(y)[-2]),
+            )
+        )
+        == 3
+    )
 
 
 def test_a_fitness_on_two_values_runs_once_the_metric_is_named(scratch):

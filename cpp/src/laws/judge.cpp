@@ -160,11 +160,15 @@ void Judge::measure(Verdict& verdict) {
   double nats =
       (rows * std::log(2 * kPi * verdict.variance) + spare_rows) / 2 - sum_of_logs(target.weights);
   // With J = Q R, R's diagonal has what the rows tell of each constant, given those before it.
-  const Eigen::VectorXd pivots = fitter.jacobian().householderQr().matrixQR().diagonal();
-  for (Eigen::Index k = 0; k < pivots.size(); ++k) {
-    const double constant = *fitter.parameters[static_cast<std::size_t>(k)].value;
-    nats += std::max(kLeastNatsOfDigits,
-                     std::log(std::abs(constant * pivots[k]) / std::sqrt(3 * verdict.variance)));
+  // The best known go first, or a tiny term would take in for free what is known of a like one.
+  Eigen::MatrixXd relative = fitter.jacobian();
+  for (Eigen::Index k = 0; k < relative.cols(); ++k)
+    relative.col(k) *=
+        *fitter.parameters[static_cast<std::size_t>(k)].value / std::sqrt(3 * verdict.variance);
+  if (relative.cols() > 0) {
+    const Eigen::VectorXd pivots = relative.colPivHouseholderQr().matrixQR().diagonal();
+    for (const double pivot : pivots)
+      nats += std::max(kLeastNatsOfDigits, std::log(std::abs(pivot)));
   }
   // An outlier is told by its place and its value.
   const double* values = fitter.values(verdict.law);

@@ -97,11 +97,15 @@ def _load(source: Source) -> Dataset:
     if not source.classes:
         return data
     codes: Any
-    labels, codes = np.unique(data.y, return_inverse=True)
+    labels, codes, counts = np.unique(data.y, return_inverse=True, return_counts=True)
     if not 1 < len(labels) <= len(codes) / 2:
         raise ValueError(
             f"the methods are classifiers, but the target has {len(labels)} values "
             f"in {len(codes)} rows"
+        )
+    if counts.min() == 1:
+        raise ValueError(
+            f"the class {labels[counts.argmin()]} has one row, too few to learn and test"
         )
     return dataclasses.replace(data, y=codes)
 
