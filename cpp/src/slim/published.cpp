@@ -169,8 +169,11 @@ class PublishedSlim : public Breeder {
   void inflate(Nursery& nursery, Program& child) {
     const std::size_t parent = nursery.select();
     const Genome& genome = next_genomes_[nursery.slot] = genomes_[parent];
-    max_nodes_ == kHugeFormula&& builds_on(parent) ? child.push_back(reference(parent))
-                                                   : write_joined(genome, child);
+    if (max_nodes_ == kHugeFormula && builds_on(parent)) {
+      child.push_back(reference(parent));
+    } else {
+      write_joined(genome, child);  // a limit needs every part's size
+    }
     const std::size_t start = child.size();
     append_change(nursery, variant_, child);
     append(child, {constant(step_.draw(nursery, parent)), {Op::multiply}});
