@@ -37,8 +37,11 @@ def test_dispersion_rescues_gsgp_on_airfoil():
     assert dispersed == agrees_with(2.131, 0.243)
 
 
-def test_canonical_gp_agrees_with_the_paper():
-    assert median_of_runs("oliveira2016-gp", "concrete", 10) == agrees_with(8.534, 1.044)
+@pytest.mark.parametrize(
+    ("name", "median", "spread"), [("concrete", 8.534, 1.044), ("energyHeating", 2.818, 0.403)]
+)
+def test_canonical_gp_agrees_with_the_paper(name, median, spread):
+    assert median_of_runs("oliveira2016-gp", name, 10) == agrees_with(median, spread)
 
 
 def test_rvm_converges_on_knn():

@@ -62,10 +62,13 @@ def test_real_exponents_are_found_even_in_noise():
     X, y = table_of("a**0.8 * b**0.37", high=9)
     noisy = y * (1 + 0.01 * np.random.RandomState(1).normal(size=len(y)))
     for target, tolerance in ((y, 1e-9), (noisy, 0.01)):
-        model = fitted(X, target, generations=3)
-        powers = model.to_sympy().as_powers_dict()
-        found = [float(powers[sympy.Symbol(name)]) for name in X]
-        assert found == pytest.approx([0.8, 0.37], abs=tolerance) and model.exact_ == (target is y)
+        models = [
+            semgp.LawRegressor(generations=3, random_state=seed).fit(X, target) for seed in range(5)
+        ]
+        found = [model.to_sympy().as_powers_dict() for model in models]
+        powers = [[float(each[sympy.Symbol(name)]) for name in X] for each in found]
+        assert np.median(powers, axis=0) == pytest.approx([0.8, 0.37], abs=tolerance)
+        assert all(model.exact_ == (target is y) for model in models)
 
 
 def test_keplers_third_law_from_the_eight_planets():
@@ -109,6 +112,18 @@ def test_outside_its_domain_a_law_gives_nan_and_a_warning(cli, tmp_path):
     rows.to_csv("new.csv", index=False)
     assert "outside the formula's domain" in cli("predict", "m", "new.csv")[2]
     assert "sqrt(a - b/4)/c" in cli("show", "m")[1]
+
+
+def test_a_true_pole_in_a_gap_between_the_rows_is_found_even_in_noise():
+    random = np.random.RandomState(0)
+    x = random.choice([-1, 1], 200) * random.uniform(0.2, 1, 200)
+    assert str(fitted(x[:, None] + 2, 1 / x).to_sympy()) in (
+        "1/(x0 - 2)",
+        "-1/(2 - x0)",
+        "-1/(2*(1 - x0/2))",
+    )
+    model = fitted(x[:, None] + 2, 1 / x + random.normal(0, 0.05, 200), generations=4)
+    assert not model.exact_ and model.predict([[1.9], [2.1]]) == pytest.approx([-10, 10], rel=0.02)
 
 
 def test_limits_weights_threads_and_the_front():

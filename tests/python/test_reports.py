@@ -116,7 +116,8 @@ def test_a_report_has_the_figures_and_keeps_names_as_text(cli, data):
     assert Path("out/report/1-keijzer-7-curves.pdf").read_bytes().startswith(b"%PDF")
     assert "semantic diversity" in Path("out/report/1-keijzer-7-curves.svg").read_text()
     assert pd.read_csv("out/report/sizes.csv")["stored_nodes"][0] > 1
-    assert pd.read_csv("out/report/wins.csv")[["ties", "too_few_runs"]].eq([0, 2]).all(axis=None)
+    counts = pd.read_csv("out/report/wins.csv")[["wins", "ties", "losses", "too_few_runs"]]
+    assert counts.eq([0, 0, 0, 2]).all(axis=None)
     errors = pd.read_csv("out/report/errors.csv").set_index(["dataset", "method"])
     assert errors.index[0] == ("keijzer-7", "'" + AWKWARD)
     runs = bench.results("out").query("dataset == 'keijzer-7' and method == 'RVM'")

@@ -122,6 +122,7 @@ def test_hooks_and_estimators_come_from_the_studys_folder_and_may_be_edited(stud
     assert list(runs["method"]) == ["small (fitness.factor=1)", "small (fitness.factor=4)"]
     for factor, run in zip((1, 4), runs.itertuples(), strict=True):
         assert run.params["fitness.factor"] == factor and Path(f"{factor}-2").exists()
+        assert run.arrays["train_error"][-1] == pytest.approx(run.train_rmse)
 
     Path("helper.py").write_text("POWER = 1\n")
     command = ["bench", "run", path, "--out", "out", "--jobs", 1]
