@@ -58,6 +58,8 @@ Folds::Folds(const Problem& problem, std::size_t member_count, std::uint64_t see
     : members(member_count),
       order(problem.rows),
       folds(problem.rows),
+      originals(find_copies(problem)),
+      repeats(originals.size()),
       // With too few rows to spare, every individual sees them all.
       count_(problem.all_rows >= 2.0 * static_cast<double>(members) ? members : 1) {
   std::iota(order.begin(), order.end(), 0);
@@ -69,8 +71,6 @@ Folds::Folds(const Problem& problem, std::size_t member_count, std::uint64_t see
   if (problem.data.order.size) groups = periods_of(problem);
   for (std::size_t i = groups.size(); i < problem.rows && problem.data.groups.size; ++i)
     groups.push_back(problem.data.groups[problem.source_row(i)] + 0.0);
-  const std::vector<double> originals = find_copies(problem);
-  repeats.resize(originals.size());
   for (const double original : originals) ++repeats[static_cast<std::size_t>(original)];
   deal(problem, with_copies_together(originals, std::move(groups)));
 }

@@ -28,7 +28,9 @@ class Folds {
   const std::size_t members;
   std::vector<std::uint32_t> order;  // the problem's row at each place
   std::vector<std::uint16_t> folds;  // of each place
-  // For each of the problem's rows, how many it stands for: 0 for a copy. Empty with no copies.
+  // For each of the problem's rows: the row that it copies, or itself; and how many it stands for,
+  // which is 0 for a copy. Both are empty with no copies.
+  const std::vector<double> originals;
   std::vector<float> repeats;
 
  private:

@@ -62,7 +62,8 @@ std::string row_filter_of(const Problem& problem) {
   return filter;
 }
 
-RowHistory::RowHistory(const Problem& problem, const Summary& of_model) {
+RowHistory::RowHistory(const Problem& problem, const std::vector<double>& originals,
+                       const Summary& of_model) {
   const std::string& filter = of_model.row_filter;
   if (filter.empty()) return;
   is_new.resize(problem.rows);
@@ -75,7 +76,6 @@ RowHistory::RowHistory(const Problem& problem, const Summary& of_model) {
     followed.push_back(row);
   });
   // The model has seen a row if it has seen its original.
-  const std::vector<double> originals = find_copies(problem);
   double counts[2] = {};  // of old rows and new ones
   for (const std::size_t row : followed) {
     if (!originals.empty() && !is_new[static_cast<std::size_t>(originals[row])])

@@ -14,7 +14,7 @@ std::string row_filter_of(const Problem& problem);
 // How a problem's rows stand to those of a model that has such a filter.
 struct RowHistory {
   RowHistory() = default;
-  RowHistory(const Problem& problem, const Summary& of_model);
+  RowHistory(const Problem& problem, const std::vector<double>& originals, const Summary& of_model);
 
   std::vector<bool> is_new;  // of each row: whether it is known to be. Empty without a filter.
   double new_share = 0;

@@ -37,13 +37,11 @@ std::vector<bool> wild_rows(const SearchRows& rows) {
                                                              : found;
 }
 
-Validation validation_of(const SearchRows& searched, const std::vector<bool>* chosen) {
-  const Problem& problem = searched.problem;
-  const std::vector<bool> is_wild = wild_rows(searched);
+template <class IsChosen>
+Validation validation_of(const Problem& problem, IsChosen is_chosen) {
   Validation rows{Buffer::zeros(problem.rows)};
   for (std::size_t i = 0; i < problem.rows; ++i) {
-    if (!is_wild[i] && (!chosen || (!chosen->empty() && (*chosen)[i])))
-      rows.total += rows.weights[i] = problem.weighted ? problem.weights()[i] : 1;
+    if (is_chosen(i)) rows.total += rows.weights[i] = problem.weighted ? problem.weights()[i] : 1;
   }
   rows.total = problem.reducer.sum(rows.total);
   return rows;
@@ -61,16 +59,19 @@ BoostingState::BoostingState(const Context& lent, const BoostedSettings& chosen)
       earlier(context.init_model ? std::optional<EarlierModel>(
                                        std::in_place, Inspect::data(*context.init_model), context)
                                  : std::nullopt),
-      history(earlier ? RowHistory(problem, earlier->summary()) : RowHistory()),
       folds(problem, settings.population_size, context.seed),
+      history(earlier ? RowHistory(problem, folds.originals, earlier->summary()) : RowHistory()),
       levels(level_columns(problem, folds)),
       rows(with_level_means(context, folds, levels), folds, context.workers),
       validators(problem.rows),
-      all_rows(validation_of(rows, nullptr)),
-      new_rows(validation_of(rows, &history.is_new)),
       keeps_inputs_(length * rows.features <= kMostKeptCells),
       workspaces_(context.workers.threads()) {
   if (stops_on_eval()) check_eval_rows(problem);
+  const std::vector<bool> is_wild = wild_rows(rows);
+  all_rows = validation_of(problem, [&](std::size_t i) { return !is_wild[i]; });
+  new_rows = validation_of(problem, [&](std::size_t i) {
+    return !is_wild[i] && !history.is_new.empty() && history.is_new[i];
+  });
   assign_validators();
   for (const auto& [part, offset] :
        {std::pair{&problem.train, std::size_t{0}}, {&problem.eval, eval_offset}}) {

@@ -47,8 +47,8 @@ struct BoostingState {
   // A vector of scores has the training rows and then the eval rows, each padded.
   const std::size_t eval_offset, length;
   const std::optional<EarlierModel> earlier;
-  const RowHistory history;
   Folds folds;
+  const RowHistory history;
   const std::vector<LevelColumn> levels;
   const SearchRows rows;
   std::vector<std::uint16_t> validators;  // for each row
