@@ -64,7 +64,11 @@ if __name__ == "__main__":
     add("--pairs", type=int, default=9, help="paired runs behind each median (default: 9)")
     add("--laws", metavar="FILE", help="a table like laws.csv, in its place")
     add("--tables", type=int, default=1000, help="how many to generate (default: 1000)")
-    add("--plot", metavar="FILE", help="where to draw the scaling plots")
+    add(
+        "--plot",
+        metavar="FILE",
+        help="the scaling plot; the other plots go beside it",
+    )
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"there is no section {unknown.pop()}")

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import semgp
-from support import ROOT, SAMPLES
+from support import ROOT
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"(?:#|//) (\w+\.\w+)\n")
@@ -56,10 +56,3 @@ def test_the_figures_script_draws(paper_data, scratch):
     drawn = {path.name for path in scratch.iterdir()}
     assert drawn == {"mdd.png", "mutations.png"}
     assert drawn <= {path.name for path in (ROOT / "docs/images").iterdir()}
-
-
-def test_the_peers_script_draws(scratch):
-    results = SAMPLES / "0.1.0" / "study"
-    command = [ROOT / "docs/peers_figure.py", results, "peers.png", "--reference=RVMRegressor"]
-    subprocess.run([sys.executable, *command], check=True)
-    assert (scratch / "peers.png").read_bytes().startswith(b"\x89PNG")
