@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from .. import _core
 from .._columns.levels import loose
 from .._config import thread_count
-from .._inspect import labels_of
+from .._inspect import labels_of, with_setting
 from .._support import Floats, PathLike
 from .base import CompressionMixin
 from .evolving import Callback, EvalSet, EvolvingEstimator, Request
@@ -215,6 +215,15 @@ class BoostedGSGPClassifier(ClassifierMixin, BoostedEstimator):
         if (places < 0).any():
             raise ValueError(f"the eval y has {labels.iloc[places.argmin()]!r}, and y does not")
         return np.asarray(places, float)
+
+    def _take(self, result: dict[str, Any]) -> None:
+        weights, model = self.class_weight, result["model"]
+        if isinstance(weights, Mapping):
+            labels = zip(model.classes, self.classes_.tolist(), strict=True)
+            weights = {text: float(weights[label]) for text, label in labels if label in weights}
+        if weights is not None:
+            result["model"] = with_setting(model, "class_weight", weights)
+        super()._take(result)
 
     def _adopt(self, model: _core.Model) -> None:
         super()._adopt(model)
