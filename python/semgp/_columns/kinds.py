@@ -98,11 +98,15 @@ def _style_of(cells: list[Any], counts: Any, style: Style) -> tuple[Style, list[
     if numeric.sum() > _FEW_VALUES or (prevail(measured) and measured.sum() > _FEW_VALUES):
         # With the commonest unit, the cell that is refused is one that lacks it.
         return as_numbers._replace(unit="" if numeric.any() else unit), []
-    if not prevail(numeric):
+    if prevail(numeric):
+        if counts[words].min() == 1:  # a category recurs, and a stray cell is refused
+            return as_numbers, []
+        strays, usual = words, "numbers"
+    elif dated.any() and (dated | numeric).sum() > filled.sum() / 2:
+        strays, usual = filled & ~dated, "dates"
+    else:
         return style._replace(kind=TEXT), []
-    if counts[words].min() == 1:  # a category recurs, and a stray cell is refused
-        return as_numbers, []
-    notice = f"has {texts[words.argmax()][:40]!r} among few distinct numbers, so it is text"
+    notice = f"has {texts[strays.argmax()][:40]!r} among few distinct {usual}, so it is text"
     return style._replace(kind=TEXT), [notice]
 
 

@@ -26,6 +26,8 @@ from support import small
         ([f"{k} kg" for k in range(21)] * 2, "number"),
         ([f"{k} kg" for k in range(21)] * 2 + ["5 lb"], "refused"),
         ([f"{k}k" for k in range(1, 30)] + ["900"], "refused"),
+        ([f"${k}{'KM'[k % 2]}" for k in range(1, 30)], "refused"),
+        (["$51M", "$900K", "$2M"] * 9, "text"),
         (["2WD", "4WD"] * 9, "text"),
         (["3d", "6m", "1d"] * 9, "text"),
         ([f"{k} Market 20" for k in range(1, 29)] * 2, "text"),
@@ -37,6 +39,18 @@ def test_the_kind_of_a_column_that_could_be_numbers(cells, kind):
             reader(cells)
     else:
         assert reader(cells)[0].columns_.loc["c", "kind"] == kind
+
+
+@pytest.mark.parametrize("stray", ["-", "unknown", "0000-00-00", 44400])
+def test_a_stray_cell_among_dates_is_named_and_a_date_among_words_is_not(stray, recwarn):
+    days = list(pd.date_range("2021-01-01", periods=30))
+    assert reader([*days[:8], "n/a", "?"] * 2)[0].columns_.loc["c", "kind"] == "date"
+    assert reader([days[0], stray, "oak", "ash"] * 2)[0].columns_.loc["c", "kind"] == "text"
+    assert not recwarn
+    with pytest.raises(ValueError, match=f"row 30 .*'{stray}' is no date"):
+        reader([*days, *[stray] * 9])
+    with pytest.warns(UserWarning, match=f"'{stray}' among few distinct dates, so it is text"):
+        reader([*days[:8], stray, stray] * 2)
 
 
 def test_a_level_is_found_in_any_form_and_an_unseen_one_is_named(recwarn):
