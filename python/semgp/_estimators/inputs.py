@@ -123,17 +123,18 @@ def series_of(values: Any, name: str) -> pd.Series:
 
 
 def vector_of(values: Any, name: str) -> Floats:
-    """Numbers or dates. A gap becomes NaN, which the engine refuses by its place."""
+    """Numbers or, of an order, dates. A gap becomes NaN, which the engine refuses by its place."""
     column = series_of(values, name)
     if column.dtype.kind == "c":
         raise ValueError(f"Complex data not supported in {name}")
-    timed = name == "order" or column.dtype.kind == "M"
     try:
-        reading = read_column(column, Style(None if timed else NUMBER, zone=[0]))
+        reading = read_column(column, Style(None if name == "order" else NUMBER, zone=[0]))
     except BadCell as error:
         raise ValueError(f"{name}, row {error.row} (counting from 0): {error}") from None
     if reading.style.kind == TEXT:
         raise ValueError(f"{name} must hold numbers or dates")
+    if name == "y" and reading.style.is_clock:  # a scorer would compare days with their own unit
+        raise ValueError("y holds times: give numbers, such as y / pandas.Timedelta(hours=1)")
     return reading.values
 
 

@@ -84,8 +84,8 @@ def test_masked_cells_and_missing_times_are_gaps(data):
     undated = X[["day"]].mask(X[["day"]] == X["day"][0])
     with pytest.raises(ValueError, match=r"NaN at row 0.*'day'"):
         small("slim", missing="error").fit(undated, y)
-    with pytest.raises(ValueError, match="y contains NaN at row 0"):
-        small("slim").fit(X, undated["day"])
+    with pytest.raises(ValueError, match="order contains NaN at row 0"):
+        small("boosted").fit(X, y, order=undated["day"])
 
 
 def test_a_new_gap_is_filled_with_a_warning_in_an_export_too(model):

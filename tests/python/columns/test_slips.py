@@ -1,6 +1,7 @@
 """Input that is nearly right: it works, or one message says what to mend."""
 
 import numpy as np
+import pandas as pd
 import polars
 import pytest
 
@@ -46,6 +47,17 @@ def test_a_gap_code_in_the_target_is_named_and_a_long_tail_is_not(data, recwarn)
     assert not recwarn
     with pytest.warns(UserWarning, match="y has -9999 in 3 rows"):
         semgp.KNNRegressor().fit(data[0], np.r_[[-9999] * 3, data[1][3:]])
+
+
+def test_a_target_of_dates_or_durations_is_refused_and_such_weights_are_not():
+    waits = X["day"] - pd.Timestamp("2020-01-01")
+    for target, cause in ((X["day"], "a date, not a number"), (waits, "y holds times")):
+        for form in (target, target.to_numpy(), list(target)):
+            with pytest.raises(ValueError, match=cause):
+                small("knn").fit(X, form)
+    days = waits / pd.Timedelta(days=1)
+    by_waits, by_days = (small("knn").fit(X, days, each).predict(X) for each in (waits, days))
+    assert np.array_equal(by_waits, by_days)
 
 
 def test_classes_that_differ_in_letter_case_are_both_named(data, recwarn):
