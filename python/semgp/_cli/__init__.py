@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from .._config import config
 from .common import note, silence
 
 # Each module, with its commands. Only the one that is needed is imported, since some are slow to.
@@ -33,8 +34,7 @@ def _parser(first_word: str) -> argparse.ArgumentParser:
     parser = _Parser(prog="semgp", description="Geometric semantic GP for regression.")
     version = ""
     if first_word == "--version":
-        found = importlib.import_module(".._config", __name__).config()
-        version = "semgp {version} ({kernels} kernels, {threads} threads)".format(**found)
+        version = "semgp {version} ({kernels} kernels, {threads} threads)".format(**config())
     parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     wanted = [module for module, names in _COMMANDS.items() if first_word in names]

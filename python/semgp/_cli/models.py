@@ -57,10 +57,8 @@ def _show_fit(model: _core.Model) -> None:
     if not math.isnan(summary["target_spread"]):
         shares = zip(model.importances(thread_count(None)), names_of(model), strict=True)
         main = sorted(shares, key=lambda pair: -pair[0])[:_MAIN_INPUTS]
-        print(
-            "main inputs: "
-            + (", ".join(f"{name!r} {share:.0%}" for share, name in main if share) or "none")
-        )
+        listed = ", ".join(f"{name!r} {share:.0%}" for share, name in main if share)
+        print(f"main inputs: {listed or 'none'}")
 
 
 def show(arguments: Arguments) -> None:

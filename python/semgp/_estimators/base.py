@@ -4,9 +4,8 @@ import copy
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .. import _core, _export
+from .. import _core
 from .._columns.cells import DATE, KINDS, NUMBER, TEXT, Style, text_of
 from .._columns.dates import zone_text
 from .._columns.matrix import Matrix, Notify
@@ -120,7 +119,10 @@ class Estimator(BaseEstimator):
         return tags
 
     def _validate(self) -> None:
-        _core.validate(self._method, self.get_params())
+        _core.validate(self._method, self._settings())
+
+    def _settings(self) -> dict[str, Any]:
+        return dict(self.get_params(deep=False))
 
     def _fitted_model(self) -> _core.Model:
         check_is_fitted(self)
@@ -227,13 +229,6 @@ class Estimator(BaseEstimator):
     def _target_data(self, y: ArrayLike) -> dict[str, Any]:
         return {"y": vector_of(y, "y")}
 
-    def _agree_on_target(self, data: dict[str, Any], ranks: Ranks) -> None:
-        """Numbers mean the same on every rank."""
-
-    def _class_weights(self, data: dict[str, Any], ranks: Ranks) -> Floats | None:
-        """Numbers have none."""
-        return None
-
     @contextmanager
     def _unchanged_on_error(self) -> Iterator[None]:
         """A fit that is refused leaves the earlier one whole."""
@@ -244,79 +239,3 @@ class Estimator(BaseEstimator):
             self.__dict__.clear()
             self.__dict__.update(before)
             raise
-
-
-class ExpressionMixin(Estimator):
-    """What the estimators whose model is an expression have."""
-
-    @property
-    def n_nodes_(self) -> int:
-        """The nodes of the model as it is stored, with shared parts counted once."""
-        return self._fitted_model().node_count
-
-    @property
-    def formula_size_(self) -> int:
-        """The nodes of `to_sympy()` in a preorder walk. The count stops at 10**18."""
-        return self._fitted_model().formula_size
-
-    def to_sympy(self) -> Any:
-        """Return the flat formula, in the user's units, with symbols named as the columns are.
-
-        A level or a gap is a symbol too, which is 0 or 1. A classifier gives the log odds of its
-        second class or, of more than two, a tuple of scores. A formula of more than 500,000 nodes
-        is refused: use `to_code`.
-        """
-        return _export.to_sympy(self._fitted_model())
-
-    def predict_gradient(self, X: ArrayLike) -> Floats:
-        """Return the slope of each row's prediction by each column, in the user's units.
-
-        It is 0 for text and at a gap, and for a date it is per day. Of two classes it is that of
-        the second's probability. Of more, its shape is (rows, classes, columns).
-        """
-        model, rows = self._fitted_model(), self._rows_of(X)
-        classes = [len(model.classes)] * (len(model.classes) > 2)
-        slopes = model.predict_gradient(rows, thread_count(self.n_jobs))
-        return slopes.reshape(len(rows), *classes, rows.shape[1])
-
-    def to_code(self, language: str, *, name: str | None = None, gradient: bool = False) -> str:
-        """Return source in "c", "python" or "numpy" that stands alone.
-
-        In C, `name` takes the place of `semgp` in every symbol, so that several models can link,
-        and `gradient` adds `semgp_predict_gradient(x, out)`.
-        """
-        return _export.to_code(self._fitted_model(), language, name, gradient)
-
-    def _repr_mimebundle_(self, **arguments: Any) -> dict[str, str]:
-        if self.__sklearn_is_fitted__() and self.formula_size_ <= _export.READABLE_NODES:
-            with suppress(ImportError):
-                latex = _export.to_latex(self._model, 4)
-                return {"text/plain": repr(self), "text/latex": f"$\\displaystyle {latex}$"}
-        return dict(super()._repr_mimebundle_(**arguments))
-
-
-class CompressionMixin(ExpressionMixin):
-    """What the estimators whose model is a long sum of terms have."""
-
-    def compress(self, X: ArrayLike, max_terms: int = 400, precision: str | None = None) -> Self:
-        """Return a fitted copy whose model is a sum of at most `max_terms` of this one's terms.
-
-        It learns this model's predictions on the rows of `X`, at least 20, and between them, and
-        needs no target. The copy has `n_terms_`, and `compression_error_`: the root mean square of
-        its difference from this model, in predictions or in probabilities. That is measured on rows
-        of `X` that it did not learn from, and in the levels and ranges that `X` lacks.
-
-        With `precision="single"` the copy evaluates its terms in float32, which is quicker, and
-        with None in this model's precision. Exports and gradients stay in double.
-        """
-        if not isinstance(max_terms, Integral) or not 1 <= max_terms < 2**31:
-            raise ValueError(f"max_terms must be a positive whole number, got {max_terms!r}")
-        if precision not in (None, "double", "single"):
-            raise ValueError(f'precision must be "double" or "single", got {precision!r}')
-        rows, threads = self._rows_of(X), thread_count(self.n_jobs)
-        model, terms, distance = self._fitted_model().compress(
-            rows, max_terms, None if precision is None else precision == "single", threads
-        )
-        small = self._holding(model)
-        vars(small).update(n_terms_=terms, compression_error_=distance, _state=b"")
-        return small

@@ -14,8 +14,8 @@ from .._columns.levels import loose
 from .._config import thread_count
 from .._inspect import labels_of, with_setting
 from .._support import Floats, PathLike
-from .base import CompressionMixin
 from .evolving import Callback, EvalSet, EvolvingEstimator, Request
+from .expressions import CompressionMixin
 from .inputs import series_of
 from .ranks import Ranks
 
@@ -163,18 +163,15 @@ class BoostedGSGPClassifier(ClassifierMixin, BoostedEstimator):
             if found.any():
                 raise ValueError(f"y contains {fault} at row {found.argmax()} (counting from 0)")
         given = np.asarray(y)
-        values = given.ravel() if given.dtype.kind in "US" else np.asarray(labels.infer_objects())
-        if values.dtype == object:  # as pandas before 2.2 gives its nullable types
-            values = np.asarray(pd.Series(values).infer_objects())
+        typed = pd.Series(np.asarray(labels)).infer_objects()  # a nullable type may give objects
+        values = given.ravel() if given.dtype.kind in "US" else np.asarray(typed)
         check_classification_targets(values)
         self.classes_, places = np.unique(values, return_inverse=True)
         spellings: dict[object, str] = {}
         for label in (str(each) for each in self.classes_ if isinstance(each, str)):
             if (first := spellings.setdefault(loose(label), label)) != label:
-                message = (
-                    f"the classes {first!r} and {label!r} differ only in letter case or spacing"
-                )
-                warnings.warn(f"{message}: if they are one, spell them alike", stacklevel=6)
+                fault = f"the classes {first!r} and {label!r} differ only in letter case or spacing"
+                warnings.warn(f"{fault}: if they are one, spell them alike", stacklevel=6)
         return {"y": places} | self._labels()
 
     def _labels(self) -> dict[str, Any]:
@@ -191,11 +188,8 @@ class BoostedGSGPClassifier(ClassifierMixin, BoostedEstimator):
             data["y"] = np.searchsorted(self.classes_, own)[data["y"]]
 
     def _class_weights(self, data: dict[str, Any], ranks: Ranks) -> Floats | None:
-        places, own, labels = (
-            np.asarray(data["y"], int),
-            data.get("weights"),
-            self.classes_.tolist(),
-        )
+        places, own = np.asarray(data["y"], int), data.get("weights")
+        labels = self.classes_.tolist()
         if self.class_weight is None or (own is not None and len(own) != len(places)):
             return None
         if self.class_weight == "balanced":

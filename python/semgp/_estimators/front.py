@@ -7,8 +7,8 @@ import pandas as pd
 
 from .. import _core, _export
 from .._inspect import law_of
-from .base import ExpressionMixin
 from .evolving import EvolvingEstimator
+from .expressions import ExpressionMixin
 
 
 class FrontMixin(ExpressionMixin, EvolvingEstimator):

@@ -19,53 +19,35 @@ class Population:
     For `survival` it holds the parents, and then their offspring.
     """
 
+    generation: int
+    """The generation that is being made, from 1."""
+    errors: Floats
+    """Each individual's training error, or its `fitness`."""
+    semantics: Floats
+    """A read-only view with a row for each individual."""
+    sizes: Floats
+    """Each individual's nodes as a tree."""
+    target: Floats
+    """The training target."""
+    weights: Floats | None
+    """The rows' weights, if they have any."""
+    operators: NDArray[np.str_]
+    """What made each: "initial", "copy", "crossover", "mutation", "inflate", "deflate" or
+    "custom". Elites are copies, and so are the parents that `survival` sees.
+    """
+    parents: NDArray[np.intc]
+    """A row for each: the places of its first two parents in the generation before, or -1."""
+
     def __init__(self, breeding: Breeding) -> None:
         self._breeding = breeding
 
+    def __getattr__(self, name: str) -> Any:
+        if name not in Population.__annotations__:
+            raise AttributeError(f"a Population has no attribute {name!r}")
+        return getattr(self._breeding, "population" if name == "semantics" else name)
+
     def __len__(self) -> int:
         return self._breeding.population_size
-
-    @property
-    def generation(self) -> int:
-        """The generation that is being made, from 1."""
-        return self._breeding.generation
-
-    @property
-    def errors(self) -> Floats:
-        """Each individual's training error, or its `fitness`."""
-        return self._breeding.errors
-
-    @property
-    def semantics(self) -> Floats:
-        """A read-only view with a row for each individual."""
-        return self._breeding.population
-
-    @property
-    def sizes(self) -> Floats:
-        """Each individual's nodes as a tree."""
-        return self._breeding.sizes
-
-    @property
-    def target(self) -> Floats:
-        """The training target."""
-        return self._breeding.target
-
-    @property
-    def weights(self) -> Floats | None:
-        """The rows' weights, if they have any."""
-        return self._breeding.weights
-
-    @property
-    def operators(self) -> NDArray[np.str_]:
-        """What made each: "initial", "copy", "crossover", "mutation", "inflate", "deflate" or
-        "custom". Elites are copies, and so are the parents that `survival` sees.
-        """
-        return self._breeding.operators
-
-    @property
-    def parents(self) -> NDArray[np.intc]:
-        """A row for each: the places of its first two parents in the generation before, or -1."""
-        return self._breeding.parents
 
     def record(self, name: str, value: float) -> None:
         """Put a number in `history_[name]`, at the generation that is being made."""

@@ -67,7 +67,7 @@ def as_table(X: Any) -> Any:
 
 def with_dates_as_counts(table: Any) -> Any:
     """For a model that was fitted to such counts."""
-    for j, dtype in enumerate(getattr(table, "dtypes", ())):
+    for j, dtype in enumerate(table.dtypes):
         if dtype.kind == "M":
             warnings.warn("this model read dates as counts of their own time unit", stacklevel=2)
             table = table.copy()

@@ -10,7 +10,7 @@ from .. import _core
 from .._columns.stored import reading_for_fit
 from .._support import Floats
 from .base import Estimator
-from .evolving import PopulationEstimator
+from .populations import PopulationEstimator
 from .ranks import Ranks
 
 
@@ -58,7 +58,7 @@ class KNNRegressor(RegressorMixin, NeighborsMixin):
             matrix = self._settled(matrix, {}, Ranks(None))
             data["X"] = matrix.values
             data |= reading_for_fit(matrix.styles, self.n_features_in_, matrix.na)
-            result = _core.fit(self._method, self.get_params(), data, {})
+            result = _core.fit(self._method, self._settings(), data, {})
             self._adopt(result["model"])
         for message in result["warnings"]:
             warnings.warn(message, stacklevel=2)

@@ -27,15 +27,8 @@ class Ranks:
         """The engine calls Allreduce itself, so that Ctrl-C cannot land between it and MPI."""
         if not self.shared:
             return None
-        mpi = importlib.import_module("mpi4py.MPI")
-        return (
-            self._comm.rank,
-            self._comm.size,
-            self._comm.Allreduce,
-            mpi.IN_PLACE,
-            mpi.SUM,
-            mpi.MAX,
-        )
+        comm, mpi = self._comm, importlib.import_module("mpi4py.MPI")
+        return comm.rank, comm.size, comm.Allreduce, mpi.IN_PLACE, mpi.SUM, mpi.MAX
 
     def checkpoint_file(self, path: str) -> str:
         return f"{path}.rank-{self._comm.rank}" if self.shared else path

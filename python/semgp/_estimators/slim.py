@@ -7,8 +7,9 @@ from sklearn.base import RegressorMixin
 
 from .._core import Breeding, Recipe
 from .._support import PathLike
-from .evolving import BreedingEstimator, Callback, EvalSet, Request
+from .evolving import Callback, EvalSet, Request
 from .front import FrontMixin
+from .populations import BreedingEstimator
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

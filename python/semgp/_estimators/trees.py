@@ -7,8 +7,9 @@ from sklearn.base import RegressorMixin
 
 from .._core import Breeding, Recipe
 from .._support import PathLike
-from .base import CompressionMixin, ExpressionMixin
-from .evolving import BreedingEstimator, Callback, EvalSet, Request
+from .evolving import Callback, EvalSet, Request
+from .expressions import CompressionMixin, ExpressionMixin
+from .populations import BreedingEstimator
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -94,11 +95,8 @@ class GSGPRegressor(RegressorMixin, CompressionMixin, BreedingEstimator):
             An mpi4py communicator. Every rank calls `fit` with its own rows, if it has any, and
             ends with the same model.
         """
-        return self._fit(
-            Request(
-                X, y, sample_weight, eval_set, callback, checkpoint, checkpoint_every, comm=comm
-            )
-        )
+        usual = X, y, sample_weight, eval_set, callback, checkpoint, checkpoint_every
+        return self._fit(Request(*usual, comm=comm))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

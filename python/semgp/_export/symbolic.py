@@ -115,10 +115,8 @@ def to_sympy(model: _core.Model, names: list[str] | None = None, digits: int | N
         nodes = list(map(_with_exact_numbers, nodes))
     if max(nodes[root].depth for root in roots) > _MAX_DEPTH:
         raise _too_large(model, f"it is nested more than {_MAX_DEPTH} deep")
-    sympy, symbols = (
-        require("sympy", "export"),
-        _symbol_names(model, names or names_of(model), nodes),
-    )
+    sympy = require("sympy", "export")
+    symbols = _symbol_names(model, names or names_of(model), nodes)
     numbers = rounded_numbers(model, nodes, roots, digits) if digits else {}
 
     @functools.cache
