@@ -122,6 +122,9 @@ MODELS = {
     "integer-labels": classifier("grade"),
     "bool-labels": classifier("high"),
     "text-labels": classifier("word"),
+    "class-weights": on_curve(
+        FOURTH, "BoostedGSGPClassifier", {"class_weight": {"007": 3.0}}, target="word"
+    ),
     "law-exact": law(SECOND, "product"),
     "law-guesses": law(THIRD, "decay", guesses=GUESSES, noise="relative"),
     "law-picked": law(THIRD, "decay", guesses=GUESSES) | {"pick": "guess"},
