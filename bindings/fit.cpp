@@ -132,8 +132,7 @@ py::dict run_fit(const std::string& method, const py::dict& values, const py::di
   take(how, "threads", control.threads);
   take(how, "max_time", control.max_time);
   take(how, "init_model", control.init_model);
-  take(how, "history_in_rmse", control.history_in_rmse);
-  take(how, "tracing_is_free", control.tracing_is_free);
+  take(how, "in_study", control.in_study);
   take(how, "checkpoint", control.checkpoint);
   take(how, "checkpoint_every", control.checkpoint_every);
   take(how, "keep_state", control.keep_state);
@@ -168,8 +167,8 @@ void bind_fit(py::module_& module) {
                              [](Handle h) { return array_of(h.in_callback().population()); })
       .def(
           "record",
-          [](Handle h, const std::string& name, double value) {
-            h.in_callback().record(name, value);
+          [](Handle h, const std::string& name, const py::object& value) {
+            h.in_callback().record(name, py::float_(value));
           },
           "name"_a, "value"_a);
 

@@ -106,15 +106,16 @@ void set_hooks(Settings& settings, const py::dict& values) {
     hooks.survival.name = hook->name;
     hooks.survival.call = [hook](const Candidates& all, std::size_t count) {
       const Locked locked;
-      const py::dict recorded;  // which Python may safely keep
-      const py::dict seen(
-          "generation"_a = all.generation, "population_size"_a = all.errors.size(),
-          "errors"_a = copy_of(all.errors), "sizes"_a = copy_of(all.sizes),
-          "population"_a = array_of(all.semantics), "target"_a = copy_of(all.target),
-          "weights"_a = weights_of(all.weights), "operators"_a = operators_of(all.origins),
-          "parents"_a = parents_of(all.origins), "record"_a = recorded.attr("__setitem__"));
+      const py::list recorded;  // which Python may safely keep
+      const py::dict seen("generation"_a = all.generation, "population_size"_a = all.errors.size(),
+                          "errors"_a = copy_of(all.errors), "sizes"_a = copy_of(all.sizes),
+                          "population"_a = array_of(all.semantics),
+                          "target"_a = copy_of(all.target), "weights"_a = weights_of(all.weights),
+                          "operators"_a = operators_of(all.origins),
+                          "parents"_a = parents_of(all.origins), "recorded"_a = recorded);
       const py::object chosen = hook->call(seen, count, all.seed);
-      for (const auto& [name, value] : recorded) all.record(py::str(name), value.cast<double>());
+      for (const auto& [name, value] : recorded.cast<std::vector<std::pair<std::string, double>>>())
+        all.record(name, value);
       return chosen.cast<std::vector<std::size_t>>();
     };
   }
@@ -179,7 +180,10 @@ void bind_hooks(py::module_& module) {
       .def_property_readonly("operators", [](Handle h) { return operators_of(h->origins()); })
       .def_property_readonly("parents", [](Handle h) { return parents_of(h->origins()); })
       .def(
-          "record", [](Handle h, const std::string& name, double value) { h->record(name, value); },
+          "record",
+          [](Handle h, const std::string& name, const py::object& value) {
+            h->record(name, py::float_(value));
+          },
           "name"_a, "value"_a)
       .def("_recipe_of", [](Handle h, const Model& model) { return h->recipe_of(model); })
       .def("semantics", [](Handle h, std::size_t i) { return copy_of(h->semantics(i)); })

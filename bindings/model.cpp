@@ -1,4 +1,5 @@
 #include "bindings.hpp"
+#include "semgp/detail/inspect.hpp"
 
 namespace semgp::python {
 namespace {
@@ -55,6 +56,7 @@ void bind_model(py::module_& module) {
       .def("to_bytes", to_bytes)
       .def("predict", predict)
       .def("with_neighbors", &Model::with_neighbors)
+      .def("with_settings", detail::with_settings)
       .def("predict_proba", predict_proba)
       .def("predict_gradient", predict_gradient)
       .def("compress", compress)

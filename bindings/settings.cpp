@@ -149,7 +149,7 @@ void bind_settings(py::module_& module) {
   module.def("defaults",
              [](const std::string& method) { return dictionary_of(default_settings(method)); });
   module.def("validate", [](const std::string& method, const py::dict& values) {
-    validate(settings_from(method, values));
+    return validate(settings_from(method, values));
   });
   using detail::MethodRow;
   py::class_<MethodRow>(module, "Method")

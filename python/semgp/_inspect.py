@@ -3,9 +3,7 @@
 import json
 import os
 import re
-import struct
 import warnings
-import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
@@ -92,21 +90,6 @@ def settings_of(model: _core.Model) -> dict[str, Any]:
     except (ValueError, KeyError, RecursionError):
         pass
     raise ValueError("its method or settings are unknown")
-
-
-def _stored(text: str) -> bytes:
-    """A string of a model file: its length in LEB128, and its bytes."""
-    size = len(text.encode())
-    *low, high = (size >> shift & 127 for shift in range(0, size.bit_length(), 7))
-    return bytes([*(part | 128 for part in low), high]) + text.encode()
-
-
-def with_setting(model: _core.Model, name: str, value: Any) -> _core.Model:
-    """For a parameter that the engine never sees. docs/formats.md gives the layout."""
-    file, settings = model.to_bytes(), json.dumps(json.loads(model.settings) | {name: value})
-    payload = file[20:-4].replace(_stored(model.settings), _stored(settings), 1)
-    file = file[:12] + struct.pack("<Q", 20 + len(payload) + 4) + payload
-    return _core.Model(file + struct.pack("<I", zlib.crc32(file)))
 
 
 def load_model(path: PathLike) -> _core.Model:

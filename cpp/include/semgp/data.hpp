@@ -72,7 +72,7 @@ struct SharedMatrix {
 enum class ColumnKind {
   number,
   text,  ///< the place of a level in the column's list
-  date,  ///< days since 1970, in UTC
+  date,  ///< days since 1970
 };
 
 /// How the caller turned a column's cells into numbers. The model keeps it, so that Python and the

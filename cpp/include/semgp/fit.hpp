@@ -50,11 +50,9 @@ struct Control {
   /// Return true to stop at once.
   std::function<bool()> interrupted;
   std::function<void(const std::string&)> warn;
-  /// A regression's history holds the RMSE, whatever is minimised, so that methods compare.
-  bool history_in_rmse = false;
-  /// `max_time` leaves out `Progress::tracing_seconds`, so that a watched run gets as far as
-  /// others.
-  bool tracing_is_free = false;
+  /// For a comparison of methods. "eval_error" and "plain_train_error" are then the unweighted RMSE
+  /// or log loss, whatever is minimised, and `max_time` leaves out `Progress::tracing_seconds`.
+  bool in_study = false;
 
   /// A file that is written now and then, and at the end. If it exists, the run resumes from it.
   std::string checkpoint;
@@ -100,7 +98,8 @@ struct Result {
 
 SEMGP_API Result fit(const Settings& settings, const Data& data, const Control& control = {});
 
-/// Throws if `fit` would refuse these settings on any data.
-SEMGP_API void validate(const Settings& settings);
+/// Throws if `fit` would refuse these settings on any data. Returns a sentence for each setting
+/// that cannot change a fit, as the others are.
+SEMGP_API std::vector<std::string> validate(const Settings& settings);
 
 }  // namespace semgp

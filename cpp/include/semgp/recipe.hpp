@@ -58,7 +58,8 @@ SEMGP_API Recipe apply_function(Function function, const std::vector<Recipe>& ar
 #undef SEMGP_RECIPE_1
 #undef SEMGP_RECIPE_2
 
-/// Puts a number in the run's history, under a name and at the present generation.
+/// Puts a number in the run's history, under a name and at the present generation. Of several
+/// for one generation, the history has the mean.
 using Recorder = std::function<void(const std::string& name, double value)>;
 
 /// How an individual was made.

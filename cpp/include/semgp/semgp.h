@@ -1,4 +1,5 @@
-/* The C interface of semgp. A program that is linked to it runs with every later release.
+/* The C interface of semgp. A program that is linked to it runs with every later release of
+ * the same SONAME.
  *
  * A function that returns an int gives a semgp_status, and on failure writes the cause to `error`,
  * unless that is NULL. Cell (i, j) of a table x is x[i * row_stride + j * column_stride]. A cell
@@ -63,7 +64,8 @@ typedef struct semgp_rows {
 /* Called after each generation. `eval_error` is NAN without eval rows. Return 1 to stop. */
 typedef int (*semgp_callback)(size_t generation, double train_error, double eval_error,
                               void* context);
-/* `eval`, `init_model` and `callback` may each be NULL. Boosted GSGP goes on from `init_model`. */
+/* `eval`, `init_model` and `callback` may each be NULL. Boosted GSGP and SLIM go on from
+ * `init_model`. */
 int semgp_fit_with(const semgp_settings* settings, const semgp_rows* training,
                    const semgp_rows* eval, const semgp_model* init_model, semgp_callback callback,
                    void* context, semgp_model** out, semgp_error* error);

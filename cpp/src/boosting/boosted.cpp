@@ -74,10 +74,13 @@ class Boosted : public Method {
   void report(History& history) override {
     if (std::exchange(unmeasured_, false)) {
       train_error_ = problem_.train_error({mixed_.data(), shared_.length});
+      if (problem_.in_study)
+        plain_error_ = problem_.plain_error({mixed_.data(), shared_.length}, false);
       if (problem_.has_eval_rows())
         eval_error_ = problem_.eval_error({&mixed_[shared_.eval_offset], shared_.length});
     }
     history["train_error"].push_back(train_error_);
+    if (problem_.in_study) history["plain_train_error"].push_back(plain_error_);
     if (shared_.validates()) history["validation_error"].push_back(validation_error_);
     if (problem_.has_eval_rows()) history["eval_error"].push_back(eval_error_);
   }
@@ -283,7 +286,7 @@ class Boosted : public Method {
   std::optional<RidgePath> ridge_;  // until it is finished
   Shares shares_{};
   Buffer mixed_;  // the model's scores
-  double validation_error_ = 0, train_error_ = 0, eval_error_ = 0;
+  double validation_error_ = 0, train_error_ = 0, plain_error_ = 0, eval_error_ = 0;
   bool unmeasured_ = true;
   bool has_advanced_ = false;  // until then the model is as it began, without last touches
 };

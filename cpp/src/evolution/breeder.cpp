@@ -249,8 +249,9 @@ double Breeder::best_size() const {
 }
 
 void Breeder::report(History& history) {
-  history["train_error"].push_back(
-      problem_.reports_rmse ? problem_.train_error(winner_.vector.data()) : winner_.error);
+  history["train_error"].push_back(winner_.error);
+  if (problem_.in_study)
+    history["plain_train_error"].push_back(problem_.plain_error(winner_.vector.data(), false));
   if (problem_.has_eval_rows() && plan_.with_eval_rows) {
     // In two steps, so that the series stay of one length if a hook stops the fit.
     double& error = history["eval_error"].emplace_back(std::numeric_limits<double>::quiet_NaN());

@@ -16,18 +16,28 @@ namespace semgp::detail {
 using MethodFactory = std::function<std::unique_ptr<Method>(const Context&)>;
 
 struct Definition {
+  struct Idle {
+    std::string name, message;
+    bool warns;
+  };
+
   // Names settings that cannot change this fit. The user is warned of those that they changed.
-  void idle(bool condition, const char* when, std::initializer_list<const char*> names) {
-    for (const char* name : names) {
-      if (condition) idle_settings.emplace_back(name, when);
+  void idle(bool condition, const char* when, std::initializer_list<const char*> names,
+            bool warns = true) {
+    for (const std::string name : names) {
+      if (condition) idle_settings.push_back({name, name + " has no effect " + when, warns});
     }
+  }
+  // The same for a step that another has replaced. No warning: presets bring these settings.
+  void replaced(bool condition, const char* when, std::initializer_list<const char*> names) {
+    idle(condition, when, names, false);
   }
 
   ProblemSettings problem;
   std::function<std::size_t(std::size_t rows)> generations = nullptr;
   MethodFactory make = nullptr;
   std::function<ModelData(const Problem&)> fit_at_once = nullptr;  // if it does not evolve
-  std::vector<std::pair<std::string, std::string>> idle_settings = {};
+  std::vector<Idle> idle_settings = {};
   std::vector<std::string> notices = {};
 };
 

@@ -175,7 +175,10 @@ class Run {
       }
       return Scores(scores.data(), stride);
     };
-    state_.history.at("train_error").back() = problem_.train_error(scores_on(problem_.train));
+    const Scores fitted = scores_on(problem_.train);
+    state_.history.at("train_error").back() = problem_.train_error(fitted);
+    if (const auto plain = state_.history.find("plain_train_error"); plain != state_.history.end())
+      plain->second.back() = problem_.plain_error(fitted, false);
     outcome.semantics.resize(problem_.rows);
     for (std::size_t i = 0; i < problem_.rows; ++i)
       outcome.semantics[i] = prediction_of(model.link, &scores[i], outputs, stride);
@@ -249,11 +252,15 @@ class Run {
 }  // namespace
 
 void RunState::record(const std::string& name, double value, std::size_t at) {
-  require(name != "train_error" && name != "eval_error" && name != "validation_error" &&
-              name != "evaluations" && name.rfind("eval_error_k", 0) != 0,
+  require(name != "train_error" && name != "plain_train_error" && name != "eval_error" &&
+              name != "validation_error" && name != "evaluations" &&
+              name.rfind("eval_error_k", 0) != 0,
           "the fit itself records '", name, "': choose another name");
   history[name].resize(at + 1, NAN);
-  history[name][at] = value;
+  if (std::isnan(value)) return;
+  Tally& tally = recorded_[name];
+  if (tally.generation != at) tally = {at};
+  history[name][at] = (tally.sum += value) / static_cast<double>(++tally.count);
 }
 
 Result evolve(const Description& description, Problem& problem, std::size_t generations,

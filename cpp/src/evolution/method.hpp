@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "problem/problem.hpp"
@@ -19,7 +20,7 @@ constexpr std::size_t kEndless = 1'000'000'000;
 
 // The loop's share of a run's state. The method's share follows it in a checkpoint.
 struct RunState {
-  // A user's own measurement.
+  // A user's own measurement. Several for one generation give their mean.
   void record(const std::string& name, double value, std::size_t at);
 
   std::uint64_t seed = 0;
@@ -27,6 +28,13 @@ struct RunState {
   History history;
   std::uint64_t evaluations = 0;
   std::vector<Origin> origins;  // of each individual, if a hook may read them
+
+ private:
+  struct Tally {
+    std::size_t generation = 0, count = 0;
+    double sum = 0;
+  };
+  std::map<std::string, Tally> recorded_;  // the latest generation's, which no checkpoint needs
 };
 
 // What the loop lends a method for the length of a fit.

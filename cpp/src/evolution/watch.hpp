@@ -43,7 +43,7 @@ class Watch {
  private:
   bool is_late(double now) const {
     return control_.max_time &&
-           now - (control_.tracing_is_free ? tracing_seconds : 0) >= *control_.max_time;
+           now - (control_.in_study ? tracing_seconds : 0) >= *control_.max_time;
   }
 
   static constexpr double kPollSeconds = 0.05;

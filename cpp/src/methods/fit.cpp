@@ -17,9 +17,9 @@ namespace {
 void warn_of_idle(const Settings& settings, const Definition& definition, const Data& data,
                   const Control& control) {
   const Description given(settings), defaults(default_settings(given.method));
-  for (const auto& [name, when] : definition.idle_settings) {
-    if (given.values.at(name) != defaults.values.at(name))
-      control.warn(text(name, " has no effect ", when));
+  for (const Definition::Idle& idle : definition.idle_settings) {
+    if (idle.warns && given.values.at(idle.name) != defaults.values.at(idle.name))
+      control.warn(idle.message);
   }
   for (const std::string& notice : definition.notices) control.warn(notice);
   if (data.groups.size + data.order.size > 0 && !method_of(settings).holds_out) {
@@ -49,7 +49,7 @@ Result fit_share(const Settings& settings, const Data& data, const Control& cont
           "only boosted GSGP and SLIM can go on from a model");
   Problem problem(data, definition.problem, reducer);
   if (control.init_model) check_init_model(Inspect::data(*control.init_model), problem);
-  problem.reports_rmse = control.history_in_rmse && !problem.objective->classes();
+  problem.in_study = control.in_study;
   warn_of_idle(settings, definition, data, control);
   for (const std::string& message : problem.notices) control.warn(message);
   if (!method_of(settings).fits_levels) {

@@ -40,6 +40,9 @@ Definition define(const GsgpSettings& s, const Data&, const Control&) {
                   {"mutation", "mutation_step", "step_mode", "record_changes"});
   definition.idle(s.dispersion == 0, "when dispersion is 0",
                   {"dispersion_decay", "dispersion_kind"});
+  definition.replaced(s.custom_operator && s.custom_rate == 1, "when custom_rate is 1",
+                      {"crossover", "crossover_rate", "distinct_parents", "mutation",
+                       "mutation_rate", "mutation_step", "step_mode"});
   add_operator_rules(bool{s.custom_operator}, s.custom_rate, definition);
   return definition;
 }

@@ -58,9 +58,12 @@ Definition detail::define_method(const Settings& settings, const Data& data,
   return std::visit([&](const auto& chosen) { return define(chosen, data, control); }, settings);
 }
 
-void validate(const Settings& settings) {
+std::vector<std::string> validate(const Settings& settings) {
   const DefaultFloatEnvironment environment;
-  define_method(settings, {}, {});
+  const Definition definition = define_method(settings, {}, {});
+  std::vector<std::string> sentences = definition.notices;
+  for (const Definition::Idle& idle : definition.idle_settings) sentences.push_back(idle.message);
+  return sentences;
 }
 
 }  // namespace semgp

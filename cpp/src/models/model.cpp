@@ -196,6 +196,12 @@ Model Model::with_neighbors(std::size_t k) const {
   return make_model(std::move(changed));
 }
 
+Model detail::with_settings(const Model& model, std::string settings) {
+  ModelData changed = Inspect::data(model);
+  changed.settings = std::move(settings);
+  return make_model(std::move(changed));
+}
+
 bool is_exact(const Model& model) { return Inspect::summary(model).law.exact; }
 
 MatrixView Model::training_rows() const {

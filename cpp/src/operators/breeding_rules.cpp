@@ -25,6 +25,8 @@ void add_breeding_rules(const BreedingSettings& s, Definition& definition) {
   const bool lexicase = s.selection == Selection::lexicase && !s.hooks.selection;
   definition.idle(!lexicase, "unless selection is lexicase", {"downsample"});
   definition.idle(bool{s.hooks.selection}, "beside a selection hook", {"selection"});
+  definition.replaced(lexicase || s.hooks.selection, "unless selection is tournament",
+                      {"tournament_size"});
   definition.idle(bool{s.hooks.fitness}, "beside a fitness", {"metric"});
 }
 

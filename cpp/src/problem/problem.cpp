@@ -92,21 +92,23 @@ double Problem::fitness_of_one(const double* values, bool of_eval_rows) const {
   return fitness_of({MatrixView::row_major(copy->data(), 1, copy->size()), copy}, of_eval_rows)[0];
 }
 
-double Problem::rmse_of(const double* scores, bool of_eval_rows) const {
+double Problem::plain_error(Scores scores, bool of_eval_rows) const {
   const double* wanted = (of_eval_rows ? eval_target : target).data();
-  const double* shares = of_eval_rows ? eval_weights() : weights();
+  const std::size_t count = of_eval_rows ? eval.count : rows;
+  const double total = of_eval_rows ? all_eval_rows : all_rows;
+  if (objective->classes() > 0)
+    return error_from(reducer.sum(objective->loss(scores, wanted, nullptr, count)), total);
   const Link link = objective->link();
   double squares = 0;
-  for (std::size_t i = 0; i < (of_eval_rows ? eval.count : rows); ++i) {
-    const double residual = prediction_of(link, scores + i, 1) - wanted[i];
-    squares += (shares ? shares[i] : 1) * residual * residual;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double residual = prediction_of(link, scores[0] + i, 1) - wanted[i];
+    squares += residual * residual;
   }
-  const double mean_square = reducer.sum(squares) / (of_eval_rows ? all_eval_rows : all_rows);
+  const double mean_square = reducer.sum(squares) / total;
   return std::isfinite(mean_square) ? std::sqrt(mean_square) : HUGE_VAL;
 }
 
 double Problem::train_error(Scores scores) const {
-  if (reports_rmse) return rmse_of(scores[0], false);
   return fitness ? fitness_of_one(scores[0], false) : objective_error(scores);
 }
 
@@ -115,7 +117,7 @@ double Problem::objective_error(Scores scores) const {
 }
 
 double Problem::eval_error(Scores scores) const {
-  if (reports_rmse) return rmse_of(scores[0], true);
+  if (in_study) return plain_error(scores, true);
   if (fitness) return fitness_of_one(scores[0], true);
   return error_from(
       reducer.sum(objective->loss(scores, eval_target.data(), eval_weights(), eval.count)),

@@ -38,10 +38,12 @@ struct Problem : TrainingData {
   // Turns a sum of losses into the error. What is not finite becomes infinity, and ranks last.
   double error_from(double loss, double weight) const;
   double objective_error(Scores scores) const;  // on the training rows
-  // What a history holds: the same, or the user's fitness, or the RMSE if that is asked for.
+  // What a history holds: the same, or the user's fitness. In a study, eval rows get the plain
+  // error.
   double train_error(Scores scores) const;
   double eval_error(Scores scores) const;
-  // That fitness, of each row of semantics on the training rows or the eval rows.
+  double plain_error(Scores scores, bool of_eval_rows) const;  // the unweighted RMSE or log loss
+  // The user's fitness, of each row of semantics on the training rows or the eval rows.
   std::vector<double> fitness_of(const SharedMatrix& semantics, bool of_eval_rows = false) const;
 
   // A model's encoder and link, with nothing to predict with yet.
@@ -55,12 +57,11 @@ struct Problem : TrainingData {
   Encoder encoder;
   Rows train{}, eval{};
   std::vector<std::string> notices;
-  bool reports_rmse = false;
+  bool in_study = false;
 
  private:
   void view_rows();
   double fitness_of_one(const double* values, bool of_eval_rows) const;
-  double rmse_of(const double* scores, bool of_eval_rows) const;
   void check_single_precision() const;
 
   std::vector<double> train_cells_, eval_cells_;  // if the caller's had to be recoded

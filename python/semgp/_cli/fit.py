@@ -53,13 +53,13 @@ def register(commands: Any) -> None:
     add("--seed", type=int, metavar="N", help="one seed gives one model")
     add("--generations", type=int, metavar="N", help="the most that are run")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="any other parameter")
-    add("--init-model", metavar="FILE", help="keep this model, and add terms for what it misses")
+    add("--init-model", metavar="FILE", help="go on from this boosted or SLIM model")
 
     add = parser.add_argument_group("held-out rows").add_argument
     add("--cv", type=int, metavar="FOLDS", help="print the cross-validated error, and baselines")
     add("--cv-output", metavar="FILE", help="write the held-out predictions of --cv")
     add("--group", metavar="NAME", help="hold out the rows of a group together")
-    add("--order-by", metavar="NAME", help="hold out the rows that come last")
+    add("--order-by", metavar="NAME", help="predict each period from those before it")
 
     add = parser.add_argument_group("formulas (slim and law)").add_argument
     add("--max-nodes", type=int, metavar="N", help="the size of a formula")

@@ -118,8 +118,9 @@ class Estimator(BaseEstimator):
         tags.input_tags.allow_nan = self.missing == "fill"
         return tags
 
-    def _validate(self) -> None:
-        _core.validate(self._method, self._settings())
+    def _validate(self) -> list[str]:
+        """Returns a sentence for each parameter that cannot change a fit."""
+        return _core.validate(self._method, self._settings())
 
     def _settings(self) -> dict[str, Any]:
         return dict(self.get_params(deep=False))

@@ -1,3 +1,4 @@
+import json
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from .. import _core
 from .._columns.levels import loose
 from .._config import thread_count
-from .._inspect import labels_of, with_setting
+from .._inspect import labels_of
 from .._support import Floats, PathLike
 from .evolving import Callback, EvalSet, EvolvingEstimator, Request
 from .expressions import CompressionMixin
@@ -216,7 +217,8 @@ class BoostedGSGPClassifier(ClassifierMixin, BoostedEstimator):
             labels = zip(model.classes, self.classes_.tolist(), strict=True)
             weights = {text: float(weights[label]) for text, label in labels if label in weights}
         if weights is not None:
-            result["model"] = with_setting(model, "class_weight", weights)
+            settings = json.loads(model.settings) | {"class_weight": weights}
+            result["model"] = model.with_settings(json.dumps(settings))
         super()._take(result)
 
     def _adopt(self, model: _core.Model) -> None:

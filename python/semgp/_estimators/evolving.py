@@ -168,7 +168,7 @@ class EvolvingEstimator(Estimator):
             data |= reading_for_fit(matrix.styles, matrix.values.shape[1], matrix.na)
             with ranks.together():
                 data |= self._eval_data(asked.eval_set, matrix, by_class)
-            hooks = with_started_hooks(settings, asked.X, asked.y)
+            hooks = with_started_hooks(settings, asked.callback, asked.X, asked.y)
             control.update(seed=seed, callback=watcher, resume=state, mpi=ranks.for_engine())
             result = _core.fit(
                 self._method, with_adapted_hooks(self._method, hooks, raised), data, control
@@ -216,8 +216,7 @@ class EvolvingEstimator(Estimator):
             "checkpoint_every": float(asked.checkpoint_every),
             "keep_state": bool(self.warm_start),
             "init_model": _model_of(asked.init_model),
-            "history_in_rmse": self._in_study,
-            "tracing_is_free": self._in_study,
+            "in_study": self._in_study,
         }
 
     def _take(self, result: dict[str, Any]) -> None:

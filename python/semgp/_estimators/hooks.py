@@ -36,7 +36,9 @@ class Population:
     "custom". Elites are copies, and so are the parents that `survival` sees.
     """
     parents: NDArray[np.intc]
-    """A row for each: the places of its first two parents in the generation before, or -1."""
+    """A row for each: the places of its first two parents in the generation before, or -1. A
+    recipe's are counted from the left.
+    """
 
     def __init__(self, breeding: Breeding) -> None:
         self._breeding = breeding
@@ -50,7 +52,10 @@ class Population:
         return self._breeding.population_size
 
     def record(self, name: str, value: float) -> None:
-        """Put a number in `history_[name]`, at the generation that is being made."""
+        """Put a number in `history_[name]`, at the generation that is being made.
+
+        Of several for one generation, it keeps the mean.
+        """
         self._breeding.record(name, float(value))
 
 
@@ -100,7 +105,8 @@ def _selection(function: Any, breeding: Breeding, count: int) -> list[int]:
 
 
 def _survival(function: Any, candidates: dict[str, Any], count: int, seed: int) -> list[int]:
-    population = Population(cast(Breeding, SimpleNamespace(**candidates)))
+    seen = SimpleNamespace(**candidates, record=lambda *pair: candidates["recorded"].append(pair))
+    population = Population(cast(Breeding, seen))
     return _indices("survival", function(population, count, np.random.default_rng(seed)), count)
 
 
@@ -124,14 +130,14 @@ _ADAPTERS: dict[str, Callable[..., Any]] = {
 }
 
 
-def with_started_hooks(params: dict[str, Any], X: Any, y: Any) -> dict[str, Any]:
+def with_started_hooks(params: dict[str, Any], callback: Any, X: Any, y: Any) -> dict[str, Any]:
     """A class gives each fit an instance of its own. One that serves as two hooks gives one."""
     given = {name: params[name] for name in _ADAPTERS if callable(params.get(name))}
     distinct = {id(hook): hook for hook in given.values()}
     started = {key: hook() if isinstance(hook, type) else hook for key, hook in distinct.items()}
-    for hook in started.values():
-        if hasattr(hook, "on_fit_start"):
-            hook.on_fit_start(X, y)
+    starts = (getattr(hook, "on_fit_start", None) for hook in (*started.values(), callback))
+    for start in dict.fromkeys(filter(None, starts)):
+        start(X, y)
     return params | {name: started[id(hook)] for name, hook in given.items()}
 
 

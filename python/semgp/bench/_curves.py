@@ -20,7 +20,7 @@ class Series(NamedTuple):
 SERIES = [
     Series("train_error", "generation", "training {}"),
     Series("eval_error", "generation", "test {}"),
-    Series("size", "probed_generation", "nodes of the best formula"),
+    Series("size", "probed_generation", "formula's nodes (double-log scale)"),
     Series("diversity", "probed_generation", "semantic diversity"),
 ]
 
@@ -38,24 +38,22 @@ def arrays_with(runs: pd.DataFrame, name: str) -> list[dict[str, Any]]:
 
 
 def _points(curve: dict[str, Any], series: Series, axis: str) -> tuple[Any, Any]:
-    """An error of NaN blew up, and any other NaN was not measured."""
+    """An error that is not finite blew up. Any other such value has no place on an axis."""
     values = np.asarray(curve[series.name])
     steps = np.interp(curve.get(series.steps, range(len(values))), curve["generation"], curve[axis])
-    known = ~np.isnan(values) | (series.steps == "generation")
+    known = np.isfinite(values) | (series.steps == "generation")
     return steps[known], values[known]
 
 
 def _quartiles(curves: list[tuple[Any, Any]], lasts: bool) -> tuple[Any, Any]:
-    """A run that stopped early keeps its last value, if that `lasts` as its model does. If not,
-    the curve ends when half of the runs have.
+    """A run that has ended keeps its last value, so that each point is of the same runs. Unless
+    that value `lasts` as its model does, the curve ends when half of the runs have.
     """
     by_end = sorted((steps for steps, _ in curves), key=lambda each: each[-1])
     steps = by_end[-1 if lasts else len(curves) // 2]
     with np.errstate(all="ignore"):
         values = np.nan_to_num([np.interp(steps, *curve) for curve in curves], nan=np.inf)
-        if not lasts:
-            values[np.array([steps > own[-1] for own, _ in curves])] = np.nan
-        return steps, np.nanquantile(values, [0.25, 0.5, 0.75], axis=0)
+        return steps, np.quantile(values, [0.25, 0.5, 0.75], axis=0)
 
 
 def _blow_up_limit(errors: Any) -> float:
@@ -73,6 +71,11 @@ def _error_limits(medians: list[Any]) -> tuple[float, float] | None:
 
 def _label_plainly(axis: Any) -> None:
     """A logarithmic scale's usual labels are maths, which stays text here."""
+    low, high = axis.get_view_interval()
+    if low > 0 and high < 100 * low:  # whole powers of ten would be too few
+        places = (1, 2, 5) if high > 10 * low else range(1, 10)
+        ticks = np.outer(10 ** np.arange(np.floor(np.log10(low)), np.log10(high)), places)
+        axis.set_ticks(ticks[(low <= ticks) & (ticks <= high)])
     axis.set_major_formatter("{x:g}")
     axis.set_minor_formatter("")
 
@@ -80,15 +83,18 @@ def _label_plainly(axis: Any) -> None:
 def _label_as_nodes(axis: Any) -> None:
     """For a logarithm of nodes on a logarithmic scale, where 1e18 leaves room for 10 and 100."""
     low, high = axis.get_view_interval()
-    counts = [1, 3, 10, 30, 100, 300] if high < 6 else [1, 10, 100]
-    places = [*np.log10(counts), 3, 4, 6, 9, 18, 50, 100, 300]
+    counts = [1, 3, 10, 30, 100, 300] if high < 6 else [1, 10, 30, 100]
+    places = [*np.log10(counts), 3, 4, 6, 9, 13, 18, 50, 100, 300]
     ticks = [place for place in places if low <= place <= high] or [low, high]
     axis.set_ticks(ticks, [f"{10**at:.0f}" if at < 4 else f"1e{at:.0f}" for at in ticks])
 
 
-def curves(ax: Any, methods: Methods, series: Series, error: str, axis: str) -> None:
-    """Medians, in a band between the quartiles. A triangle marks one that ends above the scale."""
-    medians, ends, budgets = {}, [], []
+def curves(ax: Any, methods: Methods, series: Series, error: str, axis: str) -> set[str]:
+    """Medians, in a band between the quartiles. A triangle marks one that ends above the scale.
+
+    Returns the methods that it drew.
+    """
+    medians, ends = {}, []
     shade = {"alpha": min(0.2, 0.5 / len(methods)), "linewidth": 0}
     for index, runs in enumerate(methods.values()):
         points = [_points(curve, series, axis) for curve in arrays_with(runs, series.name)]
@@ -97,7 +103,6 @@ def curves(ax: Any, methods: Methods, series: Series, error: str, axis: str) -> 
             lower, medians[index], upper = (
                 np.log10(quartiles) if series.name == "size" else quartiles
             )
-            budgets.append(steps[-1])
             spacing = max(1, len(steps) // 5)
             marked = (spacing * (index + 1) // (len(methods) + 1), spacing)  # each at other places
             ax.plot(steps, medians[index], linewidth=1.2, markevery=marked, **style_of(index))
@@ -125,9 +130,15 @@ def curves(ax: Any, methods: Methods, series: Series, error: str, axis: str) -> 
             ax.text(0.93, 0.96 - 0.07 * place, label, ha="right", va="center", **spot)
     ax.set(xlabel=axis, ylabel=series.label.format(error) if series in SERIES else series.label)
     ax.locator_params(axis="x", nbins=4)
-    if budgets and max(budgets) > 10 * min(budgets):  # the short runs would vanish
+    budgets = [
+        np.median([arrays[axis][-1] for arrays in traced])
+        for runs in methods.values()
+        if (traced := arrays_with(runs, "generation"))
+    ]
+    if max(budgets) > 10 * min(budgets):  # the short runs would vanish
         ax.set_xscale("log", nonpositive="mask")
         _label_plainly(ax.xaxis)
+    return {name for index, name in enumerate(methods) if index in medians}
 
 
 def sizes(ax: Any, methods: Methods, metric: Metric) -> None:
@@ -138,7 +149,7 @@ def sizes(ax: Any, methods: Methods, metric: Metric) -> None:
             nodes, style = np.log10(runs["size"].astype(float)), style_of(index) | {"linestyle": ""}
             ax.plot(nodes, runs["test"], alpha=0.35, **style)
             ax.plot(
-                nodes.median(),
+                np.log10(runs["size"].astype(float).median()),
                 runs["test"].median(),
                 markeredgecolor="black",
                 zorder=3,
@@ -150,7 +161,9 @@ def sizes(ax: Any, methods: Methods, metric: Metric) -> None:
         _label_plainly(ax.yaxis)
     ax.set_xscale("function", functions=(np.arcsinh, np.sinh))
     _label_as_nodes(ax.xaxis)
-    ax.set(xlabel="nodes of the formula, up to 1e18", ylabel=f"test {metric.label}")
+    ax.set(
+        xlabel="nodes of the formula, up to 1e18 (double-log scale)", ylabel=f"test {metric.label}"
+    )
 
 
 def boxes(ax: Any, methods: Methods, metric: Metric) -> None:
@@ -165,7 +178,7 @@ def boxes(ax: Any, methods: Methods, metric: Metric) -> None:
     for index, box in enumerate(drawn["boxes"]):
         box.set_facecolor(f"C{index}")
     ax.invert_yaxis()
-    ax.locator_params(axis="x", nbins=5)
+    ax.locator_params(axis="x", nbins=7)
     ax.set_xlabel(f"final test {metric.label}")
 
     # Runs that blew up are left off the axis, and counted at its edge.

@@ -42,13 +42,12 @@ def _curves(methods: Methods, traced: list[Series], error: str, axis: str) -> An
         return None
     rows = -(-len(traced) // 2)
     figure, axes = _panels(2, 2.8 * rows + 0.2 * -(-len(methods) // 2), rows)
+    drawn: set[str] = set()
     for ax, series in zip(axes, traced, strict=False):
-        draw.curves(ax, methods, series, error, axis)
+        drawn |= draw.curves(ax, methods, series, error, axis)
     for ax in axes[len(traced) :]:
         ax.remove()
-    has_levels = any(each.name == "eval_error" for each in traced)  # for those without curves
-    drawn = [name for name in methods if any(arrays_with(methods[name], s.name) for s in traced)]
-    _add_legend(figure, methods, list(methods) if has_levels else drawn)
+    _add_legend(figure, methods, [name for name in methods if name in drawn])
     return figure
 
 
@@ -179,4 +178,6 @@ def figures(
         for name, figure_of in (("mdd", _mdd), ("mutation_changes", _changes)):
             if recorded := _recorded(fits, name):
                 drawn[name] = figure_of(recorded)
+        if len(own) > MOST_COMPARED:
+            drawn["recorded"].supylabel(f"The first {MOST_COMPARED} of {len(own)} recorded names")
         yield from _saved(drawn, title)

@@ -7,6 +7,7 @@ import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -97,7 +98,14 @@ class Job:
                 warnings.filterwarnings("ignore", "eval_neighbors has no effect")  # here it has
                 write_run(self.id.path(self.directory), *self._measure())
         except Exception as error:
-            self.record_failure(f"{type(error).__name__}: {error}\n\n{traceback.format_exc()}")
+            summary = f"{type(error).__name__}: {error}{self._place_of(error)}"
+            self.record_failure(f"{summary}\n\n{traceback.format_exc()}")
+
+    def _place_of(self, error: Exception) -> str:
+        """The last line of the study's own files that it passed through."""
+        files = {code.file for code in self.method.code.values()}
+        own = [each for each in traceback.extract_tb(error.__traceback__) if each.filename in files]
+        return f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
 
     @property
     def name(self) -> str:
@@ -190,6 +198,7 @@ class Job:
         record["test_rmse_by_k"] = {k: _RMSE(outputs) for k, outputs in by_k.items()}
         record["test_score_by_k"] = {k: self.metric(outputs) for k, outputs in by_k.items()}
         kept = {f"test_{name}": values for name, values in on_test.items()}
+        kept |= {"rows_trained": train.astype(np.int32), "rows_tested": test.astype(np.int32)}
         kept |= {f"test_predictions_k{k}": outputs["predictions"] for k, outputs in by_k.items()}
         return record, (trace.arrays(model) if evolves else {}) | (
             kept if self.keep_predictions else {}

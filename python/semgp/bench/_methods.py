@@ -13,7 +13,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from sklearn.base import ClassifierMixin
 
 import semgp
@@ -30,8 +29,6 @@ _HOOKS["operator"] = "custom_operator"
 _KEYS = {"name", "preset", "estimator", "params", "grid", "per_dataset", "optional", "standardise"}
 _SET_BY_THE_STUDY = ("random_state", "n_jobs")
 _MAX_GRID = 10_000
-# For the hooks that are called before the first generation. The others never are, in a trial.
-_STAND_INS = {"fitness": lambda semantics, _: np.zeros(len(semantics)), "init": lambda *_: []}
 
 
 @dataclass(frozen=True)
@@ -141,7 +138,8 @@ def _class_of(method: Method, modules: dict[str, Any]) -> Any:
     return found
 
 
-def _check(method: Method, dataset: str) -> None:
+def _check(method: Method, dataset: str) -> set[str]:
+    """Returns what the engine says of the settings that it would ignore."""
     for name in _SET_BY_THE_STUDY:
         if name in method.params_for(dataset):
             raise ValueError(
@@ -153,39 +151,23 @@ def _check(method: Method, dataset: str) -> None:
     if "callback" in method.code and not isinstance(model, EvolvingEstimator):
         raise ValueError("only semgp's evolving estimators take a callback")
     if isinstance(model, Estimator):
-        model._validate()
-    elif hasattr(model, "_parameter_constraints"):
+        return set(model._validate())
+    if hasattr(model, "_parameter_constraints"):
         model._validate_params()
-
-
-def _warnings_at_start(method: Method, dataset: str) -> set[str]:
-    """The engine says as a fit starts which settings it ignores, so one starts on made-up rows."""
-    model = method.build(dataset, 0)
-    if not isinstance(model, EvolvingEstimator) or "estimator" in method.code:
-        return set()
-    hooks = {_HOOKS[key]: _STAND_INS.get(key, id) for key in method.code.keys() - {"callback"}}
-    model.set_params(max_time=1e-6, **hooks)
-    rows = np.arange(16.0).reshape(8, 2), np.arange(8) % 2 + 1
-    with (
-        warnings.catch_warnings(record=True, action="always") as seen,
-        contextlib.suppress(ValueError),
-    ):
-        model.fit(*rows, eval_set=rows, callback=bool)  # which stops it at once
-    return {str(each.message) for each in seen}
+    return set()
 
 
 def _note_idle(methods: list[Method], grid: dict[str, Any], datasets: list[str]) -> None:
     """Points that differ only in an ignored setting differ by their seeds alone."""
     kinds = {dataset if dataset in methods[0].per_dataset else "" for dataset in datasets}
-    found = [set.intersection(*(_warnings_at_start(m, each) for each in kinds)) for m in methods]
-    for name in (name for name in grid if len(grid[name]) > 1):
-        idle_beside = set()  # values of the other settings
-        for method, messages in zip(methods, found, strict=True):
-            for message in (each for each in messages if each.startswith(f"{name} has no effect")):
-                method.idle.append(message)
-                idle_beside.add(repr([method.params[other] for other in grid if other != name]))
-                if len(idle_beside) * len(grid[name]) == len(methods):
-                    raise ValueError(message)
+    found = [set.intersection(*(_check(method, each) for each in kinds)) for method in methods]
+    # A study gives eval_neighbors its effect.
+    for name in (name for name in grid if len(grid[name]) > 1 and name != "eval_neighbors"):
+        said = [[each for each in own if each.startswith(f"{name} has no effect")] for own in found]
+        if all(said):
+            raise ValueError(min(said[0]))
+        for method, messages in zip(methods, said, strict=True):
+            method.idle.extend(messages)
 
 
 def family_of(values: dict[str, Any]) -> str:
@@ -208,12 +190,15 @@ def parse_methods(values: Any, where: str, folder: Path, datasets: list[str]) ->
             method.code[source].load({})
     with section.blaming(key):
         try:
-            semgp.preset(kind) if key == "preset" else _class_of(method, {})
+            made = type(semgp.preset(kind)) if key == "preset" else _class_of(method, {})
         except ImportError:
             if not optional:
                 raise
             warnings.warn(f"{name} is left out: {kind} is not installed", stacklevel=2)
             return []
+    for hook in sorted(method.code.keys() - {"estimator", "callback"}):
+        if _HOOKS[hook] not in inspect.signature(made).parameters:
+            raise section.error(hook, f"{made.__name__} takes no such hook")
 
     method = replace(
         method,

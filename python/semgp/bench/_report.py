@@ -31,7 +31,9 @@ img { max-width: 100%; display: block }
 _CAPTION = (
     "Curves are medians, in a band between the quartiles. A dashed level is a method without a "
     "curve, and a triangle marks a curve that ends above the scale. Semantic diversity is the "
-    "median distance between two individuals, as a root mean square in the target's units."
+    "median distance between two individuals, as a root mean square in the target's units. "
+    "It and the size are traced for methods that breed trees. A double-log scale is the "
+    "logarithm of a logarithm, on which exponential growth seems to slow."
 )
 _CAPTIONED = {"md": _formats.to_markdown, "tex": _formats.to_latex}
 

@@ -71,13 +71,9 @@ class Splits:
     def rows(self, data: Rows, copies: Any, shuffle: int, fold: int) -> Fold:
         if self.are_published(data):
             return data.folds[fold % len(data.folds)]  # a lone split repeats, with other seeds
-        if "order" not in data.by:
-            return self._shuffled(data, copies, shuffle, fold)
-        train, test = self._forward(data.by["order"], fold)
-        if "groups" not in data.by:
-            return train, test
-        seen, unseen = self._shuffled(data, copies, shuffle, fold)
-        return np.intersect1d(train, seen), np.intersect1d(test, unseen)
+        if "order" in data.by:  # with groups too, the rows to come are later ones of a panel
+            return self._forward(data.by["order"], fold)
+        return self._shuffled(data, copies, shuffle, fold)
 
     @property
     def _parts(self) -> int:
@@ -130,7 +126,7 @@ class Splits:
         return {
             "kind": " by ".join([kind, *data.by]),
             "folds": min(self.folds, len(data.folds)) if published else self.folds,
-            "reshuffled": not published and list(data.by) != ["order"],
+            "reshuffled": not published and "order" not in data.by,
             "test_ratio": 0.0 if own_samples else counts[1] / counts[0],
             "overlap": counts[2] / counts[1],
             "inputs": data.feature_names,

@@ -74,6 +74,8 @@ def _times(runs: pd.DataFrame, published: pd.DataFrame) -> Summary:
         predict_seconds=("predict_seconds", "median"),
     )
     note = "Medians, on one thread, less the time that the tracing of curves took."
+    if any("eval_error" in arrays for arrays in runs["arrays"]):
+        note += " Test rows still crowd the caches: to compare speed, say curves = false."
     if traced := runs["timed_with_curves"].sum():
         note += f" But {traced} runs were timed with that, and seem slower than they are."
     return Summary("times", "Times", note, table)
@@ -145,7 +147,8 @@ def _comparison(
         rows.append(cells)
     note = (
         f"Median test {metric.label}, with the best in bold. On new data, by the corrected t-test, "
-        f"(+) is better and (-) worse than {reference or 'the best'}. (?) has too few splits."
+        f"(+) is better and (-) worse than {reference or 'the best'}. (?) has too few splits, "
+        "or too few that the metric could score."
     )
     table = pd.DataFrame(rows, columns=["dataset", *losses], dtype=object)
     return Summary("comparison", "Comparison", note, table)

@@ -22,6 +22,7 @@ class Trace:
 
     def __init__(self, callback: Callable[[Progress], object] | None, probes: bool) -> None:
         self.callback, self.due = callback, 0 if probes else np.inf
+        self.on_fit_start = getattr(callback, "on_fit_start", None)
         self.seconds: list[float] = []
         self.probed: dict[int, tuple[float, float]] = {}
         self.overhead = 0.0
@@ -44,7 +45,9 @@ class Trace:
         last = model.n_generations_
         kept = np.unique(np.linspace(0, last, _CURVE_POINTS + 1).round().astype(int))
         arrays = {"generation": kept}
-        for name, series in model.history_.items():
+        history = dict(model.history_)
+        history["train_error"] = history.pop("plain_train_error", history["train_error"])
+        for name, series in history.items():
             is_own = ERROR_SERIES.fullmatch(name) or name == "evaluations"
             arrays |= {name: series[kept]} if is_own else {RECORDED + name: series}
         if self.seconds:
@@ -52,7 +55,8 @@ class Trace:
         if self.probed:
             self.probed.setdefault(last, (getattr(model, "formula_size_", np.nan), np.nan))
             arrays["probed_generation"] = np.array(list(self.probed))
-            arrays["size"], arrays["diversity"] = np.transpose(list(self.probed.values()))
+            sizes, arrays["diversity"] = np.transpose(list(self.probed.values()))
+            arrays |= {"size": sizes} if hasattr(model, "formula_size_") else {}
         if hasattr(model, "mdd_"):
             arrays["mdd"] = model.mdd_[kept].astype(np.float32)
         if hasattr(model, "mutation_changes_"):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from studying import TABLE, method, studied
+from studying import TABLE, method, noise, studied
 
 import semgp
 from semgp import bench
@@ -30,6 +30,12 @@ class Counter:
         if first.generation % self.every == 0:
             first.record(r"calls/{0} $\x{", self.calls)
         return first.generation == 250
+class Echo:
+    def on_fit_start(self, X, y):
+        self.rows = len(y)
+    def __call__(self, progress):
+        progress.record("seen", progress.train_error)
+        progress.record("rows", self.rows)
 def nap(progress):
     time.sleep(0.4)
 """
@@ -50,6 +56,7 @@ def test_a_run_is_one_fit_which_tracing_does_not_change():
         assert run.arrays["seconds"][-1] < run.fit_seconds
     for run in traced[:3].itertuples():
         assert run.arrays["size"][-1] == run.size
+    assert "size" not in traced["arrays"][names.index("RVM")]  # which has no formula
 
 
 def test_tracing_counts_neither_in_the_time_nor_against_its_limit():
@@ -89,16 +96,52 @@ def test_each_curve_lies_at_its_own_evaluations(dearer, scale):
     assert ax.get_xscale() == scale
 
 
-def test_after_a_runs_end_its_error_counts_and_its_own_measurements_do_not():
+def test_each_point_of_a_curve_is_of_the_same_runs():
     def run(last, value):
         values = np.full(last + 1, value)
         return {"generation": np.arange(last + 1), "train_error": values, "recorded.own": values}
 
     methods = {"a": pd.DataFrame({"arrays": [run(1, 1.0), run(2, 3.0), run(3, 9.0)]})}
     own = _curves.Series("recorded.own", "", "own")
-    for series, medians in ((_curves.SERIES[0], [3, 3, 3, 3]), (own, [3, 3, 6])):
+    for series, medians in ((_curves.SERIES[0], [3, 3, 3, 3]), (own, [3, 3, 3])):
         _curves.curves(ax := Figure().subplots(), methods, series, "RMSE", "generation")
         assert ax.lines[0].get_ydata().tolist() == medians
+
+
+def test_an_infinite_record_leaves_the_others_their_axis():
+    run = {"generation": np.arange(3), "recorded.own": np.array([1, np.inf, 3])}
+    methods, own = {"a": pd.DataFrame({"arrays": [run]})}, _curves.Series("recorded.own", "", "")
+    _curves.curves(ax := Figure().subplots(), methods, own, "RMSE", "generation")
+    assert ax.lines[0].get_ydata().tolist() == [1, 3] and ax.get_ylim()[1] < 4
+
+
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [("GSGP", {"metric": "mae"}), ("BoostedGSGP", {"loss": "absolute_error"})],
+)
+def test_a_callback_sees_the_methods_own_error_and_the_curve_has_the_rmse(name, params):
+    Path("own.py").write_text(OWN)
+    lines = [f'params.{key} = "{value}"' for key, value in params.items()]
+    lines += ["params.generations = 9", 'callback = "own.py:Echo"']
+    run = studied(RANDOM + method(f"{name}Regressor", *lines)).iloc[0]
+    arrays, table = run["arrays"], pd.read_csv("t.csv")
+    rows = table.iloc[arrays["rows_trained"]]
+    alone = getattr(semgp, f"{name}Regressor")(generations=9, random_state=run["seed"], **params)
+    alone.fit(rows[["a", "b"]], rows["y"])
+    assert arrays["recorded.seen"][:-1] == pytest.approx(alone.history_["train_error"][:-1])
+    assert arrays["train_error"][-1] == pytest.approx(run["train_rmse"])
+    assert (arrays["train_error"] > arrays["recorded.seen"]).all()
+    assert arrays["test_target"] == pytest.approx(table["y"][arrays["rows_tested"]])
+    assert (arrays["recorded.rows"] == len(rows)).all()
+
+
+def test_class_weights_leave_the_curves_unweighted():
+    table = noise(90).assign(y=lambda rows: np.where(rows["a"] + rows["y"] > 1.3, "rare", "usual"))
+    params = "params = { generations = 9, class_weight = { rare = 9 } }"
+    text = RANDOM + 'metric = "neg_log_loss"\n' + method("BoostedGSGPClassifier", params)
+    run = studied(text, table).iloc[0]
+    for curve, score in (("train_error", "train_score"), ("eval_error", "test_score")):
+        assert run["arrays"][curve][-1] == pytest.approx(run[score], rel=1e-5)
 
 
 def test_a_huge_size_leaves_room_for_small_ones_and_a_diversity_of_0_leaves_no_gap():

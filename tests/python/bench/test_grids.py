@@ -15,6 +15,9 @@ GSGP = HEAD + method("GSGPRegressor", "params.population_size = 4", "params.gene
     [
         GSGP + "grid = { downsample = [1.0, 0.5], elites = [0, 1] }",
         GSGP + 'fitness = "own.py:loss"\ngrid.metric = ["rmse", "mae"]',
+        GSGP + 'selection = "own.py:loss"\ngrid.tournament_size = [2, 4]',
+        GSGP + 'params.selection = "lexicase"\ngrid.tournament_size = [2, 4]',
+        GSGP + 'operator = "own.py:loss"\nparams.custom_rate = 1\ngrid.mutation_step = [1, 2]',
         HEAD + method("BoostedGSGPRegressor", "grid.quantile = [0.1, 0.9]"),
     ],
 )
@@ -29,6 +32,12 @@ def test_a_setting_that_a_data_sets_parameters_bring_into_use_is_not_ignored():
         len(studied(GSGP + 'grid.downsample = [1.0, 0.5]\nper_dataset.t.selection = "lexicase"'))
         == 2
     )
+
+
+def test_an_operator_that_makes_only_some_offspring_leaves_mutation_its_effect():
+    Path("own.py").write_text("def same(breeding):\n    return breeding.parent(0)")
+    text = GSGP + 'operator = "own.py:same"\nparams.custom_rate = 0.9\ngrid.mutation_step = [1, 2]'
+    assert len(studied(text)) == 2
 
 
 @pytest.mark.filterwarnings("ignore:dispersion_decay has no effect")

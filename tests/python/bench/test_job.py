@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from studying import TABLE, method, noise, reported, studied
 
+from semgp import bench
+
 pytestmark = pytest.mark.usefixtures("scratch")
 RANDOM = TABLE + 'splits.kind = "random"\n'
 SMALL = "params = { population_size = 4, generations = 3 }"
@@ -100,3 +102,16 @@ def test_a_data_sets_parameter_cannot_overrule_a_grid():
     with pytest.raises(ValueError, match=r"per_dataset.t: n_neighbors is in the grid"):
         studied(text + "per_dataset.t.n_neighbors = 3")
     assert len(studied(text + "per_dataset.t.scale = true")) == 2
+
+
+def test_a_hook_that_the_method_lacks_is_named_by_its_key():
+    Path("own.py").write_text("def same(breeding):\n    return breeding.parent(0)")
+    with pytest.raises(ValueError, match=r"methods\[0\].operator: GPRegressor takes no such hook"):
+        studied(TABLE + method("GPRegressor", 'operator = "own.py:same"'))
+
+
+def test_a_hooks_failure_names_its_line():
+    Path("own.py").write_text("def choose(population, count, rng):\n    return [][0]")
+    with pytest.raises(AssertionError):
+        studied(TABLE + "splits.folds = 1\n" + method("GPRegressor", 'selection = "own.py:choose"'))
+    assert "out of range (own.py, line 2)" in bench.status("out").failures[0]

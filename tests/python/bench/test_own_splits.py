@@ -38,13 +38,13 @@ def splits_of(keys):
 @pytest.mark.parametrize(
     "keys", ['group = "shop"', 'order_by = "day"', 'group = "shop", order_by = "day"']
 )
-def test_test_rows_are_of_other_groups_and_later_days(keys, splits):
+def test_test_rows_are_of_other_groups_or_later_days(keys, splits):
     found = list(splits_of(f"{keys}, splits = {splits}"))
     assert len(found) == (6 if "kfold" in splits else 2)
     for train, test in found:
-        assert "shop" not in keys or not set(train % 6) & set(test % 6)
+        assert bool(set(train % 6) & set(test % 6)) == ("day" in keys)
         assert "day" not in keys or train.max() // 4 < test.min() // 4
-    assert reported("splits")["splits"][0] == len(found) / (1 if "shop" in keys else 2)
+    assert reported("splits")["splits"][0] == len(found) / (2 if "day" in keys else 1)
 
 
 def test_too_few_groups_are_refused():

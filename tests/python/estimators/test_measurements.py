@@ -46,6 +46,24 @@ def test_dispersion_and_a_hooks_trials_count_beside_the_offspring(data):
     assert spent(dispersion=1)[-1] > 120
 
 
+def test_several_records_of_one_generation_give_their_mean(data):
+    def note_slot(breeding):
+        breeding.record("slot", breeding.slot)
+        return breeding.parent(0)
+
+    def note_twice(population, count, rng):
+        for value in (1, np.nan, population.generation):
+            population.record("twice", value)
+        return keep_offspring(population, count, rng)
+
+    hooks = {"custom_operator": note_slot, "custom_rate": 1, "survival": note_twice}
+    history = small("gsgp", elites=0, generations=3, **hooks).fit(*data).history_
+    assert history["slot"][1:].tolist() == [14.5] * 3
+    assert history["twice"][1:].tolist() == [1, 1.5, 2]
+    with pytest.raises(TypeError, match="real number, not 'NoneType'"):
+        small("gp").fit(*data, callback=lambda at: at.record("test", at.eval_error))
+
+
 def test_a_record_needs_a_free_name_and_a_running_fit(data):
     for name in ("train_error", "eval_error", "evaluations"):
         with pytest.raises(ValueError, match="choose another name"):

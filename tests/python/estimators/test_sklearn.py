@@ -43,7 +43,6 @@ def test_estimator_checks(estimator, check):
 @pytest.mark.parametrize("method", BY_METHOD)
 def test_python_and_cpp_have_the_same_defaults(method):
     params, defaults = BY_METHOD[method]().get_params(), _core.defaults(method)
-    params["stop_on_eval"] = params.get("early_stopping") == "eval_set"
     assert {name: params[name] for name in defaults} == defaults
 
 

@@ -110,6 +110,9 @@ struct SEMGP_API Inspect {
 // How a saved run read its columns, and so must go on reading them. Empty if it does not say.
 SEMGP_API std::vector<Column> columns_of_saved_run(std::string_view state, const std::string& path);
 
+// The same model, with this JSON as its settings.
+SEMGP_API Model with_settings(const Model& model, std::string settings);
+
 // Each row's fold, as boosted GSGP deals them. The data has no weights or order.
 SEMGP_API std::vector<double> deal_folds(const Data& data, std::size_t count, std::uint64_t seed);
 
