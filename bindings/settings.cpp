@@ -60,9 +60,11 @@ void read(const py::handle& value, EarlyStopping& out) {
   out = value.cast<bool>() ? EarlyStopping::held_out : EarlyStopping::off;
 }
 
-void read(const py::handle& value, TreeFunction& out) {
+void read(const py::handle& value, TreeFunction& out) try {
   const bool is_formula = py::isinstance<py::str>(value) && value.contains("=");
   is_formula ? read(value, out.emplace<std::string>()) : read(value, out.emplace<Function>());
+} catch (const Expected& expected) {
+  throw Expected{expected.what + " or a formula such as \"gauss(a) = exp(-a**2)\""};
 }
 
 template <class Value>

@@ -87,3 +87,8 @@ def test_single_precision_refuses_what_it_cannot_hold(data):
         small("gsgp", precision="single").fit(X, y + 1e9)
     with pytest.raises(ValueError, match="cannot hold column 1"):
         small("gsgp", precision="single", scale=False).fit(X * [1, 1e20, 1], y)
+
+
+def test_an_unknown_name_among_functions_is_told_of_formulas(data):
+    with pytest.raises(ValueError, match=r"'square'\] or a formula such as .gauss\(a\) = "):
+        small("gp", functions=["add", "gauss"]).fit(*data)
