@@ -160,7 +160,9 @@ std::vector<std::string> bind_names(Formula& formula, const Task& task) {
       names.push_back(node.name);
     }
   }
-  require(!inputs.empty(), "it names no column; the first is '", columns[0], "'");
+  // A lone constant is the null model. In a longer guess, a column's name must have slipped.
+  require(!inputs.empty() || formula.size() == 1, "it names no column; the first is '", columns[0],
+          "'");
   require(names.size() <= kMostConstants, "it has ", names.size(), " constants, and the limit is ",
           kMostConstants);
   require(names.size() < task.batch.count, "its ", names.size(), " constants need at least ",

@@ -114,9 +114,13 @@ Candidate pruned(Scorer& scorer, Candidate candidate) {
     fitter.linearise(cut.law);
     if (!make_cut(fitter, number)) return candidate;
     if (!simplify(cut.law, scorer.task.grammar)) continue;
-    fitter.fit_outer(cut.law);
+    // A part that served one row alone leaves it as an outlier, which a refit would hide again.
+    const bool bares_outlier = scorer.outliers_of(cut).size() > cut.outliers.size();
+    if (!bares_outlier) scorer.fitter_for(cut).fit_outer(cut.law);
     const std::optional<Candidate> shorter =
-        scorer.refitted(cut, {kRefit.iterations, candidate.loss, kRefit.least_gain});
+        bares_outlier
+            ? scorer.under_its_noise(cut)
+            : scorer.refitted(cut, {kRefit.iterations, candidate.loss, kRefit.least_gain});
     if (!shorter || shorter->score > candidate.score - kLeastNatsSaved) continue;
     candidate = *shorter;
     number = SIZE_MAX;

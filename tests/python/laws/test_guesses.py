@@ -38,6 +38,12 @@ def test_a_constant_may_stand_twice_in_a_guess():
     assert list(model.pick(row=1).constants_["value"]) == pytest.approx([7, 5, 362], 0.01)
 
 
+def test_a_lone_constant_is_a_guess():
+    y = 7 + noise(30)
+    found = guessed("c", y, {"noise": "absolute"}, t=np.arange(30.0)).constants_.loc["c"]
+    assert list(found) == pytest.approx([y.mean(), y.std(ddof=1) / np.sqrt(30)])
+
+
 def test_a_guess_that_wins_keeps_its_names_and_its_form():
     s = np.repeat([1.0, 2, 4, 8, 16, 32], 4)
     y = 10.4 * s / (5.3 + s) + 0.3 * noise(24)
@@ -99,6 +105,7 @@ def test_a_constant_that_may_be_a_slip_is_queried(slip, query, meant):
         ("exp(a, t)", "no function 'exp' of 2 arguments"),
         ("max(" * 20 + "t" + ", a)" * 20, "too long"),
         ("a*T + b", "names no column; the first is 't'"),
+        ("2*T", "names no column"),
         ("a*(t + b", "ends too soon"),
         ("2t", "'2t' is no number"),
         ("a t", "malformed at 't'"),

@@ -63,6 +63,20 @@ def test_only_a_far_and_rare_row_is_an_outlier(rows, deviations, count, left_out
         assert "is row 5" in str(told[0].message) and distance(model, 5 * x + 3, x=x) < 1e-3
 
 
+@pytest.mark.parametrize("row", [0, 14])
+def test_an_outlier_at_the_end_of_the_range_gets_no_term_of_its_own(row):
+    x = np.linspace(1, 9, 15)
+    y = 5 * x + 3 + 0.1 * noise(15) + 12 * (x == x[row])
+    with pytest.warns(UserWarning, match=f"the first is row {row}"):
+        assert distance(law(y, x=x), 5 * x + 3, x=x) < 0.01
+
+
+def test_a_steep_end_that_a_few_rows_show_keeps_its_term():
+    x = np.linspace(1, 9, 15)
+    curve = 5 * x + 3 + 12 * np.exp(2 * (x - 9))
+    assert distance(law(curve + 0.1 * noise(15), x=x), curve, x=x) < 0.01
+
+
 def test_a_pole_needs_evidence():
     random = np.random.RandomState(0)
     x, grid = random.uniform(1, 3, 60), np.linspace(1, 3, 10**5)
