@@ -91,9 +91,8 @@ BlockSpace::BlockSpace(const Problem& problem, double size_penalty)
   for (std::uint32_t j = 0; j < problem.features(); ++j) {
     feature_nodes_.push_back(measure_formula({input(j)}, unscaled_).nodes);
     problem.train.read(j, 0, problem.train.count, &rows_.columns[j * rows_.length]);
-    const auto step = grid_step(rows_.column(j), problem.rows, problem.encoder.factor(j));
-    grid_steps_.push_back(step.value_or(0));
-    if (step) coarse_input_ = j;
+    if (const auto step = grid_step(rows_.column(j), problem.rows, problem.encoder.factor(j)))
+      grid_steps_[j] = *step;
     if (problem.encoder.scaling.factor[j] != 0) varying_.push_back(j);
   }
 }
@@ -101,11 +100,17 @@ BlockSpace::BlockSpace(const Problem& problem, double size_penalty)
 bool BlockSpace::is_smooth_on_grids(const Block& block) const {
   return std::all_of(block.factors.begin(), block.factors.begin() + block.size, [&](auto& factor) {
     double rise = 0;  // of its sum, from one point to the next
-    for (std::size_t k = 0; k < factor.size; ++k)
-      rise += std::abs(factor.weights[k]) * grid_steps_[factor.columns[k]];
+    for (std::size_t k = 0; k < factor.size; ++k) {
+      if (const auto grid = grid_steps_.find(factor.columns[k]); grid != grid_steps_.end())
+        rise += std::abs(factor.weights[k]) * grid->second;
+    }
     const bool is_straight = factor.link == Factor::raw || factor.link == Factor::bare;
     return is_straight || rise <= (factor.link == Factor::abs ? 0 : 1);
   });
+}
+
+std::optional<std::uint32_t> BlockSpace::coarse_input() const {
+  return grid_steps_.empty() ? std::nullopt : std::optional(grid_steps_.rbegin()->first);
 }
 
 std::uint32_t BlockSpace::draw_column(Random& random) const {

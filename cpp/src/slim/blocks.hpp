@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 
 #include "problem/problem.hpp"
@@ -78,9 +79,10 @@ class BlockSpace {
   // Like BIC, in the log of the loss: for each node, and for each choice of an input.
   double price(const Block& block) const;
   double energy(const std::vector<Block>& blocks, double loss) const;
-  // No row can show what a kink or a steep factor does between the points of a coarse grid.
+  // No row shows what a formula does between the few values of a coarse input. So no block may have
+  // a kink or a steep factor between even ones, and none is grown while there is such an input.
   bool is_smooth_on_grids(const Block& block) const;
-  std::optional<std::uint32_t> coarse_input() const { return coarse_input_; }  // of a few values
+  std::optional<std::uint32_t> coarse_input() const;
   std::uint32_t draw_column(Random& random) const;
   const std::vector<std::uint32_t>& varying() const { return varying_; }
   const SlimRows& rows() const { return rows_; }
@@ -113,8 +115,7 @@ class BlockSpace {
   const Problem& problem_;
   Encoder unscaled_;
   std::vector<std::size_t> feature_nodes_;
-  std::vector<double> grid_steps_;  // of each standardised input, or 0
-  std::optional<std::uint32_t> coarse_input_;
+  std::map<std::uint32_t, double> grid_steps_;  // of each coarse input, standardised; 0 if uneven
   SlimRows rows_;
   double node_price_, input_price_;
   std::vector<std::uint32_t> varying_;  // the columns that aren't constant
