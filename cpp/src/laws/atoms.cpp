@@ -166,6 +166,7 @@ std::pair<const Atom*, double> Atoms::best(
     const Atom& atom = all[k == 0 ? 0 : (first + k) % all.size()];
     const double* values = values_of(atom);
     if (!values) continue;
+    ++Fitter::evaluations;
     array_of(column.data(), length) = array_of(along, length) * array_of(values, length);
     const auto [gain, step] = selection.gain_and_step(column);
     if (gain > most) found = {&atom, step};

@@ -129,6 +129,7 @@ const double* Fitter::values(const Sum& law) {
 }
 
 double Fitter::loss(const Sum& law) {
+  ++evaluations;
   const double* found = values(law);
   if (!found) return HUGE_VAL;
   double* misses = apply(Op::subtract, target_.data(), found);
@@ -238,6 +239,7 @@ void Fitter::pass_back(Sum& sum, const double* by_sum, bool scales) {
 
 // After `loss`.
 void Fitter::differentiate(Sum& law, Jacobian kind) {
+  ++evaluations;
   places.clear();
   columns.clear();
   parameters.clear();

@@ -59,6 +59,8 @@ class Fitter {
   void move_exponent(const Number& number, double to) const;
 
   const Batch& batch;
+  // The losses, Jacobians and screened atoms that this thread has worked out, on any batch.
+  static inline thread_local std::uint64_t evaluations = 0;
 
  private:
   struct Stage {

@@ -75,6 +75,7 @@ class LawSearch : public Method {
   }
 
   void prepare() override {
+    Fitter::evaluations = 0;
     for (const Family& guess : guesses_) {
       guess_fits_.push_back(fits_of(guess, scorer_, Random(context_.seed, 0, guess_fits_.size()),
                                     [&] { context_.workers.poll(0); }));
@@ -84,12 +85,14 @@ class LawSearch : public Method {
           best_guess_ = fit;
       }
     }
+    spent_on_guesses_ = Fitter::evaluations;
   }
 
   void start() override {}
 
   void advance(std::size_t generation) override {
     std::vector<std::vector<Candidate>> finds(kIslands);
+    std::uint64_t spent[kIslands] = {};
     // Islands after the first that is exact are left out, whether they ran or not.
     std::atomic<std::size_t> last{kIslands - 1};
     std::vector<Sum> best;
@@ -102,6 +105,7 @@ class LawSearch : public Method {
         context_.workers.poll(thread);
         return island > last;
       };
+      Fitter::evaluations = 0;
       Scorer scorer(task_);
       const IslandPlan plan = plan_of(generation, island, task_.table, winner, suspects);
       for (const Sum& law :
@@ -110,10 +114,12 @@ class LawSearch : public Method {
           finds[island].push_back(std::move(*candidate));
       }
       const auto top = std::min_element(finds[island].begin(), finds[island].end(), by_score);
-      if (top == finds[island].end() || (winner && top->score > winner->score - kTiedNats)) return;
-      finds[island].push_back(pruned(scorer, *top));
-      for (std::size_t known = last; is_final(finds[island].back()) && island < known;)
-        last.compare_exchange_weak(known, island);
+      if (top != finds[island].end() && (!winner || top->score <= winner->score - kTiedNats)) {
+        finds[island].push_back(pruned(scorer, *top));
+        for (std::size_t known = last; is_final(finds[island].back()) && island < known;)
+          last.compare_exchange_weak(known, island);
+      }
+      spent[island] = Fitter::evaluations;
     });
     ++standing_;
     bool has_changed = generation == 1;
@@ -126,6 +132,7 @@ class LawSearch : public Method {
       }
     }
     for (std::size_t island = 0; island <= last; ++island) {
+      context_.run->evaluations += spent[island];
       for (Candidate& candidate : finds[island]) has_changed |= take(std::move(candidate));
     }
     if (!has_changed || best_.empty()) return;
@@ -135,11 +142,7 @@ class LawSearch : public Method {
   }
 
   std::size_t evaluations(std::size_t generation) const override {
-    const Candidate* winner = best_.empty() ? nullptr : &best_[0];
-    std::size_t moves = 0;
-    for (std::size_t island = 0; island < kIslands && generation > 0; ++island)
-      moves += plan_of(generation, island, task_.table, winner, {}).moves;
-    return moves;
+    return generation == 0 ? spent_on_guesses_ : 0;
   }
 
   bool converged() const override {
@@ -356,6 +359,7 @@ class LawSearch : public Method {
   std::vector<Family> guesses_;
   std::vector<std::string> queries_;  // about their names
   std::vector<std::map<Noise, Candidate>> guess_fits_;
+  std::uint64_t spent_on_guesses_ = 0;   // evaluations
   std::optional<Candidate> best_guess_;  // that may be the model
   std::vector<Candidate> best_;  // that the search found, before their numbers were made simple
   std::size_t standing_ = 0;     // the generations for which the first has been so

@@ -73,7 +73,7 @@ class AnnealedSlim : public Method {
         // A generation is a fixed amount of work, up to a point.
         moves_(static_cast<std::size_t>(std::clamp(2e5 / (rows_ + 300), 10.0, 200.0))),
         space_(problem_, settings.size_penalty),
-        polisher_(problem_, space_, context.workers, context.seed),
+        polisher_(context, space_),
         growth_(space_, polisher_, max_nodes_),
         winner_{{}, {}, problem_.mean},
         semantics_(Buffer::zeros(problem_.train.count)),
@@ -91,8 +91,7 @@ class AnnealedSlim : public Method {
     for (BlockSum& chain : chains_)
       chain.assign(nodes <= annealed_nodes_ ? earlier.blocks : std::vector<Block>());
     winner_ = earlier;
-    winner_.loss = std::max(kExactLoss,
-                            std::pow(train_error_of(space_.formula(earlier)) / problem_.spread, 2));
+    winner_.loss = std::max(kExactLoss, loss_of(earlier));
     score_winner();
     if (nodes > annealed_nodes_ && nodes <= max_nodes_) growth_.start_from(std::move(earlier));
   }
@@ -101,12 +100,12 @@ class AnnealedSlim : public Method {
   bool anneals() const {
     return !growth_.has_started() || space_.nodes(winner_.blocks) <= annealed_nodes_;
   }
+  bool awaits_growth() const { return max_nodes_ > annealed_nodes_ && !growth_.has_started(); }
   bool converged() const override {
     return space_.empty() || problem_.spread == 0 || !(anneals() || growth_.is_running());
   }
   std::size_t evaluations(std::size_t generation) const override {
-    if (generation == 0) return 0;
-    return (anneals() ? moves_ * chains_.size() : 0) + growth_.is_running();
+    return generation > 0 && anneals() ? moves_ * chains_.size() : 0;
   }
 
   void advance(std::size_t generation) override {
@@ -117,9 +116,7 @@ class AnnealedSlim : public Method {
       if (const auto sum = leap(winner_, annealed_nodes_, scratch, space_, polisher_, random))
         consider_polished(*sum);
     }
-    // Grown blocks would be free to swing between the values of a coarse input.
-    if (generation == kGrowthFrom && max_nodes_ > annealed_nodes_ && !growth_.has_started() &&
-        !space_.coarse_input())
+    if (generation == kGrowthFrom && awaits_growth() && !space_.coarse_input())
       growth_.start_from(winner_);
     if (!growth_.is_running()) return;
     Random random(context_.seed, generation, chains_.size());
@@ -127,9 +124,7 @@ class AnnealedSlim : public Method {
   }
 
   void consider_polished(FittedSum sum) {
-    if (polisher_.rows() < problem_.rows)
-      sum.loss = std::max(kExactLoss / 10,
-                          std::pow(train_error_of(space_.formula(sum)) / problem_.spread, 2));
+    if (polisher_.rows() < problem_.rows) sum.loss = std::max(kExactLoss / 10, loss_of(sum));
     consider(sum);
   }
 
@@ -182,8 +177,7 @@ class AnnealedSlim : public Method {
     Outcome outcome{frame, {semantics_.data(), semantics_.data() + problem_.train.count}};
     outcome.model.expression = std::make_shared<Expression>(graph_of(formula_of(winner_)));
     const double error = problem_.train_error(semantics_.data());
-    if (const auto j = space_.coarse_input();
-        j && max_nodes_ > annealed_nodes_ && !growth_.has_started()) {
+    if (const auto j = space_.coarse_input(); j && awaits_growth()) {
       outcome.notices.push_back(text("column ",
                                      problem_.column_name(problem_.encoder.feature(*j).column),
                                      " has so few values that a formula of over ", annealed_nodes_,
@@ -255,11 +249,8 @@ class AnnealedSlim : public Method {
       block = space_.vary(random, blocks[slot], any());
     } else {
       // Inflate, with a new block or a variant of an old one. With no room, replace.
-      if (blocks.empty() || random.coin()) {
-        block = space_.draw(random);
-      } else {
-        block = space_.vary(random, blocks[slot], any());
-      }
+      const bool is_new = blocks.empty() || random.coin();
+      block = is_new ? space_.draw(random) : space_.vary(random, blocks[slot], any());
       if (space_.nodes(blocks) + space_.nodes(block) <= annealed_nodes_) {
         slot = blocks.size();
       } else if (blocks.empty()) {
@@ -303,6 +294,10 @@ class AnnealedSlim : public Method {
     Buffer values = Buffer::zeros(problem_.train.count);
     evaluate(formula, problem_.train, values.data());
     return problem_.train_error(values.data());
+  }
+
+  double loss_of(const FittedSum& sum) const {
+    return std::pow(train_error_of(space_.formula(sum)) / problem_.spread, 2);
   }
 
   Program formula_of(const FittedSum& sum) const {

@@ -39,27 +39,27 @@ void for_each_parameter(Sum& sum, double spread, Visit visit) {
 
 }  // namespace
 
-Polisher::Polisher(const Problem& problem, const BlockSpace& space, const Workers& workers,
-                   std::uint64_t seed)
-    : problem_(problem),
+Polisher::Polisher(const Context& context, const BlockSpace& space)
+    : problem_(context.problem),
       space_(space),
-      workers_(workers),
-      rows_{std::min(problem.rows, kMostPolishedRows),
-            padded(std::min(problem.rows, kMostPolishedRows)),
+      workers_(context.workers),
+      evaluations_(context.run->evaluations),
+      rows_{std::min(problem_.rows, kMostPolishedRows),
+            padded(std::min(problem_.rows, kMostPolishedRows)),
             {}},
       target_(Buffer::zeros(rows_.length)),
       root_weights_(Buffer::zeros(rows_.length)),
       residual_(rows_.length),
       values_(rows_.length),
       scratch_(2 * Block::kMostFactors * rows_.length) {
-  rows_.columns = Buffer::zeros(problem.features() * rows_.length);
-  Random random(seed, 0, 0, Purpose::span);
+  rows_.columns = Buffer::zeros(problem_.features() * rows_.length);
+  Random random(context.seed, 0, 0, Purpose::span);
   for (std::size_t row = 0, i = 0; i < rows_.count; ++row) {
-    if (random.below(problem.rows - row) >= rows_.count - i) continue;  // Knuth's algorithm S
-    for (std::size_t j = 0; j < problem.features(); ++j)
+    if (random.below(problem_.rows - row) >= rows_.count - i) continue;  // Knuth's algorithm S
+    for (std::size_t j = 0; j < problem_.features(); ++j)
       rows_.columns[j * rows_.length + i] = space.rows().column(j)[row];
-    target_[i] = problem.target[row];
-    root_weights_[i++] = problem.weighted ? std::sqrt(problem.weights()[row]) : 1;
+    target_[i] = problem_.target[row];
+    root_weights_[i++] = problem_.weighted ? std::sqrt(problem_.weights()[row]) : 1;
   }
 }
 
@@ -71,6 +71,7 @@ std::size_t Polisher::weights_in(const std::vector<Block>& blocks) {
 }
 
 double Polisher::measure(const FittedSum& sum, double* residual) {
+  ++evaluations_;
   const std::size_t n = rows_.length;
   array_of(residual, n) = array_of(target_.data(), n) - sum.constant;
   for (std::size_t b = 0; b < sum.blocks.size(); ++b) {
@@ -82,6 +83,7 @@ double Polisher::measure(const FittedSum& sum, double* residual) {
 }
 
 void Polisher::differentiate(const FittedSum& sum) {
+  ++evaluations_;
   const std::size_t n = rows_.length,
                     count = weights_in(sum.blocks) + NormalEquations::kSpareColumns;
   if (count > jacobian_room_) jacobian_ = Buffer::zeros((jacobian_room_ = count) * n);
@@ -189,6 +191,7 @@ void Polisher::grow(FittedSum& sum, const std::vector<std::uint32_t>& columns, s
   const std::size_t n = rows_.length;
   const auto rows = static_cast<double>(rows_.count);
   const double squares = measure(sum, residual_.data());
+  evaluations_ += kDrawsPerBlock;
   Block best;
   double best_gain = -1, best_step = 0;
   for (std::size_t draw = 0; draw < kDrawsPerBlock; ++draw) {

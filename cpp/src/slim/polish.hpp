@@ -1,15 +1,16 @@
 #pragma once
 
+#include "evolution/method.hpp"
 #include "problem/marquardt.hpp"
 #include "slim/blocks.hpp"
 
 namespace semgp::detail {
 
-// Fits every weight of a sum of blocks together, where annealing moves one at a time.
+// Fits every weight of a sum of blocks together, where annealing moves one at a time. Each sum,
+// block or Jacobian that it works out on its rows counts as an evaluation of the run.
 class Polisher {
  public:
-  Polisher(const Problem& problem, const BlockSpace& space, const Workers& workers,
-           std::uint64_t seed);
+  Polisher(const Context& context, const BlockSpace& space);
 
   std::size_t rows() const { return rows_.count; }
   double mean() const { return problem_.mean; }  // of the target
@@ -35,6 +36,7 @@ class Polisher {
   const Problem& problem_;
   const BlockSpace& space_;
   const Workers& workers_;
+  std::uint64_t& evaluations_;
   SlimRows rows_;
   Buffer target_, root_weights_, residual_, values_, scratch_;
   Buffer jacobian_;

@@ -64,6 +64,28 @@ def test_several_records_of_one_generation_give_their_mean(data):
         small("gp").fit(*data, callback=lambda at: at.record("test", at.eval_error))
 
 
+@pytest.mark.parametrize(("left", "leaps"), [(0.008, True), (0.013, False)])
+def test_slims_polishing_counts_and_so_do_its_leaps_from_a_close_fit(left, leaps):
+    X, y = make_data(700)
+    scatter = np.random.RandomState(1).normal(size=700)
+    y = X[:, 0] + scatter * X[:, 0].std() * np.sqrt(left) / scatter.std()
+    history = small("slim").fit(X, y).history_
+    assert (history["train_error"][10] / y.std()) ** 2 == pytest.approx(left, rel=0.1)
+    beyond_moves = np.diff(history["evaluations"]) - 2 * 200
+    assert list(np.flatnonzero(beyond_moves) + 1) == ([10, 12, 20] if leaps else [12])
+
+
+def test_the_law_search_counts_its_fits_of_constants_alike_on_any_threads(data):
+    def spent(y, **params):
+        return small("law", generations=1, **params).fit(data[0], y).history_["evaluations"]
+
+    line, curve = (spent(data[1], guesses=[guess]) for guess in ("a*x0", "a*exp(b*x0)"))
+    assert 0 == spent(data[1])[0] < line[0] < curve[0] / 10
+    # An exact law ends the other islands, however far they have come.
+    for y in (data[1], 3 * data[0][:, 0]):
+        assert spent(y, n_jobs=1)[1] == spent(y, n_jobs=4)[1] > 5000
+
+
 def test_a_record_needs_a_free_name_and_a_running_fit(data):
     for name in ("train_error", "eval_error", "evaluations"):
         with pytest.raises(ValueError, match="choose another name"):
