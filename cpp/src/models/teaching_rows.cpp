@@ -10,11 +10,16 @@ namespace semgp::detail {
 namespace {
 
 constexpr std::size_t kMostRows = 4400, kRowsPerTest = 11, kFewestTests = 5;
-// Rows whose every cell comes from a given row, from one of its neighbours, or from between them.
-// They keep the copy from fitting the given rows alone.
-constexpr std::size_t kMixtures = 3000, kNeighbours = 7;
-// Given rows with one cell from anywhere in its column, and rows with a cell that they lack.
-constexpr std::size_t kStrays = 300, kRowsPerLack = 16, kMostLackingRows = 2000;
+// Mixtures of two rows keep the copy from fitting the given rows alone. Most are of neighbours, as
+// new rows are. The others reach the holes between groups of rows. They move only a few
+// cells, since terms are wasted on rows that break all ties between the columns.
+constexpr std::size_t kMixtures = 3300, kNeighbours = 7;
+constexpr double kFarMixtures = 0.3, kFarCells = 2;
+// A few test rows can all be lucky, so fresh mixtures join them, with the weight of some more.
+constexpr std::size_t kTestMixtures = 1000;
+constexpr double kRowsOfTestMixtures = 10;
+// Given rows with a cell that they lack.
+constexpr std::size_t kRowsPerLack = 16, kMostLackingRows = 2000;
 
 // Cells of one column from `low` to `high`: a level, a gap, or a part of the training range.
 struct Region {
@@ -55,25 +60,39 @@ double* add_row(RowSample& to, const MatrixView& from, std::size_t row, double w
   return &to.cells[to.cells.size() - from.columns];
 }
 
-// Numbers often stop on the way, since two steep gates could hide a spike between the given ones.
-double moved_towards(double from, double to, const ColumnEncoding& column, Random& random) {
-  const bool may_stop = column.kind != ColumnKind::text && !std::isnan(from + to);
-  return may_stop && random.coin() ? from + random.uniform() * (to - from) : to;
+// Most numbers stop on the way, since two steep gates could hide a spike between the given ones, or
+// go as far the other way, since new rows lie on both sides of a given one. The fewer the rows, the
+// further new ones pass the ends of their range: nearly always by less than a few mean gaps.
+double moved_towards(double from, double to, const ColumnEncoding& column, std::size_t rows,
+                     Random& random) {
+  constexpr double kAllTheWay = 0.3;  // for inputs that take only a few values
+  constexpr double kGapsPastEnd = 3;
+  if (column.kind == ColumnKind::text || std::isnan(from + to) || random.chance(kAllTheWay))
+    return to;
+  const double low = std::fmin(column.low, std::min(from, to)),
+               high = std::fmax(column.high, std::max(from, to));
+  const double past = kGapsPastEnd * (high - low) / static_cast<double>(rows);
+  return std::clamp(from + random.uniform(-1, 1) * (to - from), low - past, high + past);
 }
 
-void add_mixtures(RowSample& to, const Rows& rows, Random& random, const Workers& workers) {
+void add_mixtures(RowSample& to, const Rows& rows, std::size_t columns_used, std::size_t count,
+                  double total_weight, Random& random, const Workers& workers) {
   const std::size_t k = std::min(rows.count, kNeighbours + 1);
   std::vector<std::uint32_t> nearest(rows.count * k);
   NeighbourIndex(rows).find(rows, k, workers, [&](std::size_t row, const std::uint32_t* found) {
     std::copy_n(found, k, &nearest[row * k]);
   });
-  for (std::size_t i = 0; i < kMixtures; ++i) {
-    const std::size_t row = random.below(rows.count),
-                      other = nearest[row * k + 1 + random.below(k - 1)];
-    double* cells = add_row(to, rows.matrix, row, 0);
+  const double far_share = kFarCells / std::max(2 * kFarCells, static_cast<double>(columns_used));
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t row = random.below(rows.count);
+    const bool is_far = random.chance(kFarMixtures);
+    const std::size_t other =
+        is_far ? random.below(rows.count) : nearest[row * k + 1 + random.below(k - 1)];
+    double* cells = add_row(to, rows.matrix, row, total_weight / static_cast<double>(count));
     for (std::size_t j = 0; j < to.width; ++j) {
-      if (random.coin())
-        cells[j] = moved_towards(cells[j], rows.cell(other, j), rows.encoder->column(j), random);
+      if (random.chance(is_far ? far_share : 0.5))
+        cells[j] = moved_towards(cells[j], rows.cell(other, j), rows.encoder->column(j), rows.count,
+                                 random);
     }
   }
 }
@@ -94,13 +113,12 @@ TeachingRows::TeachingRows(const MatrixView& given, const Encoder& encoder,
     tested += i < taught ? 0 : sample.weights[i];
   }
   Random random(0, 0, 0);
-  add_mixtures(lessons, {first, &encoder, taught}, random, workers);
-  for (std::size_t i = 0; i < kStrays && !used_columns.empty(); ++i) {
-    const std::size_t j = used_columns[random.below(used_columns.size())];
-    const double from = first(random.below(taught), j), to = first(random.below(taught), j);
-    add_row(lessons, first, random.below(taught), 0)[j] =
-        moved_towards(from, to, encoder.column(j), random);
-  }
+  add_mixtures(lessons, {first, &encoder, taught}, used_columns.size(), kMixtures, 0, random,
+               workers);
+  const double mixed = kRowsOfTestMixtures * tested / static_cast<double>(count - taught);
+  add_mixtures(tests, {real, &encoder, count}, used_columns.size(), kTestMixtures, mixed, random,
+               workers);
+  tested += mixed;
 
   // A region that so many rows lack counts as one more row.
   const std::vector<Region> unseen = regions_lacking(first, encoder, used_columns),

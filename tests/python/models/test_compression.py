@@ -56,6 +56,16 @@ def test_the_stated_error_is_that_of_fresh_rows(name):
     assert 2 / 3 < np.median(ratios) < 3 / 2
 
 
+def test_the_stated_error_of_a_tiny_table_allows_for_rows_past_its_ends():
+    ratios = []
+    for seed in range(12):
+        X, fresh = np.split(np.random.default_rng(seed).uniform(-2, 3, (2024, 2 + seed % 2)), [24])
+        model = boosted(generations=15).fit(X, np.sin(2 * X[:, 0]) + X[:, 0] * X[:, 1] / 2)
+        copy = model.compress(X, 150)
+        ratios.append(rmse(copy.predict(fresh), model.predict(fresh)) / copy.compression_error_)
+    assert np.quantile(ratios, 0.25) > 0.5 and np.quantile(ratios, 0.75) < 3
+
+
 def test_the_stated_error_sees_a_level_that_the_rows_lack():
     X = pd.DataFrame({"kind": np.resize(list("abc"), 600), "x": np.linspace(0, 1, 600)})
     model = boosted(generations=60).fit(X, X["x"] + 20 * np.sin(20 * X["x"]) * (X["kind"] == "c"))
