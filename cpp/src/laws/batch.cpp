@@ -3,15 +3,18 @@
 namespace semgp::detail::laws {
 
 Batch::Batch(const std::vector<Doubles>& inputs) : count(inputs[0].size()), length(padded(count)) {
-  constexpr double kForZero = 1e-160;  // whose square is still a double
+  constexpr double kForZero = 1e-160, kOtherForZero = 1e-120;  // whose squares are still doubles
   for (const Doubles& x : inputs) {
     const bool negative = !x.empty() && *std::min_element(x.begin(), x.end()) < 0;
+    const bool has_zero = std::find(x.begin(), x.end(), 0.0) != x.end();
     const std::size_t size = padded(x.size());
     Buffer &value = values.emplace_back(size), &log = logs.emplace_back(size);
     Buffer& sign = signs.emplace_back(negative ? Buffer(size) : Buffer());
+    Buffer& other = other_logs.emplace_back(has_zero ? Buffer(size) : Buffer());
     for (std::size_t i = 0; i < size; ++i) {
       value[i] = x[std::min(i, count - 1)];
       log[i] = std::log(std::max(std::abs(value[i]), kForZero));
+      if (has_zero) other[i] = value[i] == 0 ? std::log(kOtherForZero) : log[i];
       if (negative) sign[i] = value[i] < 0 ? -1 : 1;
     }
   }

@@ -15,6 +15,8 @@ struct Batch {
 
   std::size_t count, length;
   std::vector<Buffer> values, logs, signs;  // no signs for an input that is never negative
+  // A tiny number stands in for 0 in `logs`, and another here. None for an input that is never 0.
+  std::vector<Buffer> other_logs;
 };
 
 // A count y is taken to have the variance y + 1/6, which holds at 0 too (Nelder and Pregibon 1987).

@@ -89,8 +89,11 @@ double* Fitter::product_of(const std::vector<Power>& powers) {
     return out;
   }
   view(out) = 0;
-  for (const auto& [input, exponent] : powers)
-    kernels_.add_scaled(batch.logs[input].data(), exponent.value, out, batch.length);
+  for (const auto& [input, exponent] : powers) {
+    const double* other = reads_other_logs_ ? batch.other_logs[input].data() : nullptr;
+    kernels_.add_scaled(other ? other : batch.logs[input].data(), exponent.value, out,
+                        batch.length);
+  }
   out = exponential(out);
   for (const auto& [input, exponent] : powers) {
     const double* signs = batch.signs[input].data();
@@ -285,6 +288,25 @@ double Fitter::try_step(const Sum& law, const Eigen::VectorXd& step, double leas
   return least;
 }
 
+// A fit can lean on the stand-in for 0, as x^0.001 does, and then the model gives something else.
+// So another stand-in must give the same values.
+bool Fitter::holds_at_zero(const Sum& law) {
+  constexpr double kSameShare = 1e-6;  // of the largest value
+  bool meets_zero = false;
+  for_each_term(law, [&](const Term& term, const Sum&) {
+    for (const Power& power : term.powers)
+      meets_zero |= batch.other_logs[power.input].data() != nullptr;
+  });
+  if (!meets_zero) return true;
+  reads_other_logs_ = true;
+  const double* other = values(law);
+  reads_other_logs_ = false;
+  if (!other) return false;
+  const Eigen::ArrayXd others = view(other);
+  const double* own = values(law);
+  return own && (view(own) - others).abs().maxCoeff() <= kSameShare * view(own).abs().maxCoeff();
+}
+
 double Fitter::fit(Sum& law, const Effort& effort, Jacobian kind) {
   // A problem that is linear, or nearly solved, wants Gauss-Newton's step.
   constexpr double kSlightDamping = 1e-12, kDampingAfterMiss = 1e-6, kNearlyExact = 1e-8;
@@ -317,7 +339,9 @@ double Fitter::fit(Sum& law, const Effort& effort, Jacobian kind) {
   descent.least_after_miss = kDampingAfterMiss;
   if (kind == Jacobian::outer_coefficients) descent.tries = 1;
   if (descent.tries == 1 || first < kNearlyExact) descent.damping = kSlightDamping;
-  return first < HUGE_VAL ? descent.run(first) : first;
+  if (first == HUGE_VAL) return first;
+  const double reached = descent.run(first);
+  return holds_at_zero(law) ? reached : HUGE_VAL;
 }
 
 }  // namespace semgp::detail::laws

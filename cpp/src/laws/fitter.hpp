@@ -81,11 +81,13 @@ class Fitter {
   void add_exponent(const Place& place, double& exponent, const double* logs);
   void pass_back(Sum& sum, const double* by_sum, bool scales);
   void differentiate(Sum& law, Jacobian kind);
+  bool holds_at_zero(const Sum& law);
   double try_step(const Sum& law, const Eigen::VectorXd& step, double least);
 
   const Kernels& kernels_ = kernels();
   Buffer target_, weights_;
   bool log_scale_ = false, counts_ = false, met_pole_ = false;
+  bool reads_other_logs_ = false;
   Jacobian kind_ = Jacobian::centred;
   std::vector<Buffer> vectors_;
   std::size_t taken_ = 0;

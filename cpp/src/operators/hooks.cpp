@@ -108,9 +108,7 @@ class BlockView : public NurseryView {
   BlockView(Nursery& nursery, Shared& shared, const BlockSource& source)
       : NurseryView(nursery, shared), source_(source) {}
 
-  std::vector<Recipe> blocks(std::size_t i) override {
-    return source_.blocks(nursery_.as_parent(checked(i)));
-  }
+  std::vector<Recipe> blocks(std::size_t i) override { return source_.blocks(checked(i)); }
   std::vector<double> sizes() const override {
     std::vector<double> all;
     while (all.size() < population_size())

@@ -1,6 +1,7 @@
 // SLIM-GSGP as published (Vanneschi 2024), under a limit on the formula's size.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "evolution/breeder.hpp"
 #include "evolution/front.hpp"
@@ -205,7 +206,7 @@ class PublishedSlim : public Breeder {
   }
 
   std::vector<Recipe> lend_blocks(std::size_t individual) {
-    if (lent_.empty()) first_lender_ = individual;
+    lenders_.push_back(individual);
     std::vector<Recipe> blocks;
     blocks.reserve(genomes_[individual].parts.size());
     for (const std::uint32_t part : genomes_[individual].parts) {
@@ -235,9 +236,29 @@ class PublishedSlim : public Breeder {
       parts_.append(genome, parts_.add(tree));
     }
     write_joined(genome, child);
-    if (is_too_large(child, genome.tokens - 1))
-      child.assign(1, reference(lent_.empty() ? nursery.select() : first_lender_));
+    if (is_too_large(child, genome.tokens - 1)) {
+      child.assign(1,
+                   reference(lenders_.empty() ? nursery.select() : nursery.as_parent(lenders_[0])));
+    } else if (nursery.birth) {
+      name_parents(nursery, genome.parts);
+    }
     lent_.clear();
+    lenders_.clear();
+  }
+
+  // Relatives share blocks. So each parent in turn is the lender that has most of those left.
+  void name_parents(Nursery& nursery, const Slots& parts) const {
+    std::set<std::size_t> left(parts.begin(), parts.end());
+    const auto held = [&](std::size_t lender) {
+      const auto& own = genomes_[lender].parts;
+      return std::count_if(own.begin(), own.end(), [&](auto part) { return left.count(part); });
+    };
+    for (int parent = 0; parent < 2 && !lenders_.empty(); ++parent) {
+      const std::size_t best = *std::max_element(lenders_.begin(), lenders_.end(),
+                                                 [&](auto a, auto b) { return held(a) < held(b); });
+      if (held(best) == 0) return;
+      for (const auto part : genomes_[nursery.as_parent(best)].parts) left.erase(part);
+    }
   }
 
   void before_birth() override {
@@ -295,8 +316,9 @@ class PublishedSlim : public Breeder {
   const bool hooks_read_lineage_;
   std::vector<Genome> genomes_, next_genomes_;
   PartPool parts_;
-  Slots lent_;  // the parts that the user's operator has seen in this call
-  std::size_t first_lender_ = 0;
+  // The parts that the user's operator has seen in this call, and whose they are.
+  Slots lent_;
+  std::vector<std::size_t> lenders_;
   Program joined_;  // scratch
   Front front_;
 };

@@ -37,7 +37,7 @@ class Population:
     """
     parents: NDArray[np.intc]
     """A row for each: the places of its first two parents in the generation before, or -1. A
-    recipe's are counted from the left.
+    recipe's are counted from the left, and SLIM's by how many blocks they gave.
     """
 
     def __init__(self, breeding: Breeding) -> None:

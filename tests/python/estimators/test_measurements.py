@@ -177,6 +177,19 @@ def test_a_custom_offsprings_parents_are_those_in_its_recipe(data):
     assert model.fit(*data).history_["checked"][2] == 1
 
 
+@pytest.mark.parametrize(("givers", "parents"), [([6], [6, -1]), ([4, 6], [4, 6]), ([], [-1, -1])])
+def test_a_slim_offsprings_parents_are_those_whose_blocks_it_has(givers, parents, data):
+    def take(breeding):
+        if breeding.generation == 2:
+            assert (breeding.parents == parents).all()
+            breeding.record("checked", 1)
+        seen = {i: breeding.blocks(i) for i in (2, 4, 6)}
+        return [block for i in givers for block in seen[i]] + [breeding.random_tree()]
+
+    model = small("slim-published", custom_operator=take, custom_rate=1, elites=0, generations=2)
+    assert model.fit(*data).history_["checked"][2] == 1
+
+
 @pytest.mark.parametrize("name", BREEDERS)
 @pytest.mark.parametrize("hook", ["selection", "survival"])
 def test_under_linear_scaling_a_hooks_semantics_have_its_errors(name, hook, data):

@@ -140,3 +140,21 @@ def test_limits_weights_threads_and_the_front():
     assert nodes[0] == 1 and list(errors) == sorted(errors, reverse=True)
     assert model.pick(nodes[-1] - 1).formula_size_ == nodes[-2]
     assert bytes_of(model.set_params(n_jobs=3).fit(X, y, weights)) == whole
+
+
+@pytest.mark.parametrize("jump", [0.2, 1])
+def test_no_faint_power_stands_for_a_jump_at_zero(jump):
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        X = rng.uniform(1, 3, (100, 2))
+        X[:50, 0] = 0
+        y = X[:, 1] ** 2 * (1 + jump * (X[:, 0] > 0)) + rng.normal(0, 0.05, 100)
+        assert fitted(X, y, generations=1, max_nodes=12).score(X, y) > 0.9
+
+
+@pytest.mark.parametrize("text", ["2*x**0.3*z", "z*x/(x + 2)", "z*x**2 + 1"])
+def test_a_law_may_have_its_limit_at_zero(text):
+    X, _ = table_of(text)
+    X.loc[:20, "x"] = 0
+    y = X.eval(text)
+    assert fitted(X, y).predict(X) == pytest.approx(y.to_numpy(), abs=1e-6)
