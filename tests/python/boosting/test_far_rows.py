@@ -54,3 +54,13 @@ def test_a_line_on_skewed_inputs_is_as_good_as_a_ridge_regression(jump):
         for model in (boosted(), RidgeCV())
     )
     assert ours < 1.1 * ridge
+
+
+@pytest.mark.parametrize("share", [0.85, 0.95])
+def test_a_fit_that_learns_nothing_blames_a_target_that_makes_nearly_all_the_variance(share):
+    X, y = np.random.RandomState(0).normal(size=(2, 200))
+    y = (y - y.mean()) / y.std()
+    y[7] = np.sqrt(200 * share / (1 - share))
+    with pytest.warns(UserWarning, match="better than a constant") as seen:
+        boosted().fit(X[:, None], y)
+    assert ("at row 7" in str(seen[0].message)) == (share > 0.9)

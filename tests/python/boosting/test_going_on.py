@@ -1,5 +1,7 @@
 """A surrogate: where it can be trusted, and how it learns from more rows."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,8 +94,10 @@ def test_the_new_rows_alone_forget_no_level():
 def test_a_few_rows_alone_are_refused_and_so_are_columns_in_another_order(name):
     X, y = messy_table()
     first = small(name).fit(X[:250], y[:250])
-    with pytest.raises(ValueError, match="has learnt 250 rows, and X has only 50"):
-        small(name).fit(X[250:], y[250:], init_model=first)
+    with pytest.raises(ValueError, match="has learnt 250 rows, and X has only 124"):
+        small(name).fit(X[-124:], y[-124:], init_model=first)
+    with warnings.catch_warnings(action="ignore"):
+        assert small(name).fit(X[-125:], y[-125:], init_model=first).score(X, y) > 0.5
     with pytest.raises(ValueError, match="same order"):
         small(name).fit(X.iloc[:, ::-1], y, init_model=first)
 

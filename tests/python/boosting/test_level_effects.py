@@ -166,3 +166,15 @@ def test_a_model_with_effects_can_start_a_population():
     first = boosted(generations=30).fit(X, y)
     bred = small("gsgp", generations=0, population_size=1, init=lambda *_: [first]).fit(X, y)
     assert bred.predict(X) == as_exported(first, first.predict(X), y.std())
+
+
+@pytest.mark.parametrize("reliability", [0.85, 0.95])
+def test_gates_read_the_levels_means_only_if_those_are_nearly_free_of_noise(reliability):
+    # An individual sees about 16 of a level's 20 rows, so the reliability is t / (t + 1 / 16).
+    shop = np.arange(2000) % 100
+    effects = norm.ppf((shop + 0.5) / 100) * np.sqrt(reliability / (1 - reliability) / 16)
+    y = effects + np.random.RandomState(0).normal(size=2000)
+    model = boosted(generations=30).fit(pd.DataFrame({"shop": [f"s{k}" for k in shop]}), y)
+    inputs = semgp._core.inputs_of(semgp._core.lowered(model._model))
+    # One table holds the effects, and each of the five individuals may have one of means.
+    assert (sum(table is not None for _, table in inputs) > 1) == (reliability > 0.9)
