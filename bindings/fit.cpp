@@ -105,6 +105,7 @@ class HeldData : public Data {
     std::vector<py::dict> described;
     take(given, "columns", described);
     for (const py::dict& fields : described) columns.push_back(column_from(fields));
+    sorts_levels = true;  // Python reads new rows by their names
     // In a table NaN is a gap, unless the setting `missing` forbids them all.
     columns_with_gaps.resize(inputs.columns);
     std::iota(columns_with_gaps.begin(), columns_with_gaps.end(), 0);

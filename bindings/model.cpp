@@ -57,6 +57,7 @@ void bind_model(py::module_& module) {
       .def("predict", predict)
       .def("with_neighbors", &Model::with_neighbors)
       .def("with_settings", detail::with_settings)
+      .def("with_names", detail::with_names)
       .def("predict_proba", predict_proba)
       .def("predict_gradient", predict_gradient)
       .def("compress", compress)

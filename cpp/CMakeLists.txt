@@ -67,6 +67,8 @@ add_library(semgp::semgp ALIAS semgp)
 target_compile_features(semgp PUBLIC $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>)
 target_include_directories(semgp PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# A newer C++ runtime may lie beside the library, as in conda, and a caller must link to that one.
+target_link_directories(semgp INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_LIBDIR}>)
 target_link_libraries(semgp PRIVATE OpenMP::OpenMP_CXX Threads::Threads)
 # The settings are plain structs, so a release that adds one changes the binary interface of C++.
 if(APPLE)

@@ -34,12 +34,12 @@ program fit
   if (stat == 0 .or. index(message, "a column for each input") == 0) error stop "three columns were taken"
 
   ! The second column as text.
-  table(:, 2) = merge(1, 0, table(:, 2) > 0)
+  table(:, 2) = merge(0, 1, table(:, 2) > 0)
   call settings%add_column("angle", semgp_number)
-  call settings%add_column("side", semgp_text, ["left ", "right"])
+  call settings%add_column("side", semgp_text, ["upper", "lower"])
   call settings%set("quantile", "0.9")
   call model%fit(settings, table(:, 1:2), table(:, 3))
-  call model%level_code(2, "right", code)
+  call model%level_code(2, "lower", code)
   if (nint(code) /= 1 .or. index(model%warnings(), "quantile has no effect") /= 1) error stop "text"
   call model%free()
   call settings%free()

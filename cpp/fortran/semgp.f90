@@ -838,7 +838,7 @@ contains
   recursive integer(c_intptr_t) function stride_of(self, x)
     class(semgp_predictor), intent(in) :: self
     real(c_double), intent(in), target :: x(:)
-    if (size(x) /= self%width) call report(invalid, "x needs a value for each input")
+    if (size(x) /= self%width) call report(invalid, "create the predictor, and give x a value for each input")
     stride_of = distance(c_loc(x(1)), c_loc(x(min(2, size(x)))))
   end function
 

@@ -44,7 +44,7 @@ TEST(nan_is_a_gap_only_in_a_column_that_is_said_to_have_them) {
   data.columns_with_gaps = {0};
   CHECK(refuses("NaN at row 3, column 1", [&] { fit(settings, data); }));
   data.columns_with_gaps = {2};
-  CHECK(refuses("columns_with_gaps has 2", [&] { fit(settings, data); }));
+  CHECK(refuses("columns_with_gaps names column 2", [&] { fit(settings, data); }));
   data.columns_with_gaps = {1};
   Predictor predictor(fit(settings, data, seeded()).model);
   const double gap[] = {1, NAN}, failure[] = {NAN, 1};

@@ -53,8 +53,27 @@ TEST(levels_go_by_name_and_only_expected_gaps_are_taken) {
   CHECK(model.importances()[1] > 0.6);
 }
 
-TEST(the_callers_codes_do_not_change_the_model) {
+TEST(a_model_keeps_the_callers_codes_or_the_fit_warns) {
+  Paints paints;
+  for (const Settings& settings : small_methods(10, 5)) {
+    const Result result = fit(settings, paints.described, seeded());
+    const std::vector<double> predicted = result.model.predict(paints.described.inputs);
+    const std::vector<std::string> kept = result.model.column(1).levels;
+    CHECK(kept.empty() || kept == paints.described.columns[1].levels);
+    CHECK(result.warnings.empty());
+    if (result.model.neighbor_count() == 0) CHECK(close(predicted[2], result.semantics[2], 1e-5));
+  }
+  // Now the level of one row comes first.
+  std::swap(paints.described.columns[1].levels[0], paints.described.columns[1].levels[3]);
+  for (std::size_t i = 0; i < paints.rows; i += 3) paints.x[3 * i + 1] = 3 - paints.x[3 * i + 1];
+  const Result result = fit(BoostedSettings(), paints.described, seeded());
+  CHECK(result.model.level_code(1, "mauve") == 3);
+  CHECK(result.warnings.size() == 1 && result.warnings[0].find("level_code") != std::string::npos);
+}
+
+TEST(the_callers_codes_do_not_change_a_model_that_sorts_its_levels) {
   Paints first, second;
+  first.described.sorts_levels = second.described.sorts_levels = true;
   std::swap(second.described.columns[1].levels[0], second.described.columns[1].levels[2]);
   for (std::size_t i = 1; i < second.rows; ++i) second.x[3 * i + 1] = 2 - second.x[3 * i + 1];
   for (const Settings& settings : small_methods(10, 5)) {

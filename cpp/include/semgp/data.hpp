@@ -104,7 +104,7 @@ struct GapCodes {
 struct Data {
   MatrixView inputs;
   VectorView target;
-  VectorView weights = {};      ///< Optional. A row of weight 0 is left out altogether.
+  VectorView weights = {};      ///< Optional. A row of weight 0 is checked, and left out.
   MatrixView eval_inputs = {};  ///< Optional rows whose error is reported, and never selected on.
   VectorView eval_target = {};
   VectorView eval_weights = {};
@@ -120,6 +120,8 @@ struct Data {
   VectorView groups = {}, order = {};
   /// The columns, from 0, in which NaN is a gap. In any other it is an error.
   std::vector<std::size_t> columns_with_gaps = {};
+  /// Whether the model may number the levels in its own way, so that their order changes nothing.
+  bool sorts_levels = false;
 };
 
 }  // namespace semgp

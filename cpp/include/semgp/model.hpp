@@ -63,8 +63,9 @@ class SEMGP_API Model {
   const std::vector<std::string>& classes() const;  ///< empty unless it is a classifier
 
   Column column(std::size_t column) const;
-  /// The model's own code, which may differ from the fit's. ASCII spaces are trimmed and folded.
-  /// Unknown levels share one code, and a name that stands for a gap, such as "" or "NA", is NaN.
+  /// The level's place in the fit's list, unless the fit warned. ASCII spaces are trimmed and
+  /// folded. Unknown levels share one code, and a name that stands for a gap, such as "" or "NA",
+  /// is NaN.
   double level_code(std::size_t column, std::string_view name) const;
   /// The same, but it throws for an unknown level.
   double strict_level_code(std::size_t column, std::string_view name) const;

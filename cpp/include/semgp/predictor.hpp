@@ -11,7 +11,7 @@ namespace semgp {
 /// throws. It works in memory of its own, so give each thread its own copy.
 class SEMGP_API Predictor {
  public:
-  Predictor() noexcept;  ///< empty until it is assigned to: it refuses every row
+  Predictor() noexcept;  ///< empty until it is assigned to: it gives NaN, and writes nothing
   /// It refuses a neighbour model.
   explicit Predictor(const Model& model, bool with_gradient = false);
   Predictor(const Predictor& other);

@@ -1,5 +1,7 @@
 #include "semgp/fit.hpp"
 
+#include <algorithm>
+
 #include "evolution/loop.hpp"
 #include "methods/methods.hpp"
 #include "methods/over_ranks.hpp"
@@ -38,7 +40,22 @@ void check_init_model(const ModelData& model, const Problem& problem) {
           "init_model was fitted to other columns, or to these in another order");
   require(2 * problem.all_rows >= model.summary.rows, "init_model has learnt ",
           static_cast<std::size_t>(model.summary.rows), " rows, and X has only ",
-          static_cast<std::size_t>(problem.all_rows), ": give its rows again, beside the new ones");
+          static_cast<std::size_t>(problem.all_rows),
+          problem.kept.empty() ? "" : " of positive weight",
+          ": give its rows again, beside the new ones");
+}
+
+void warn_of_new_codes(const Model& model, const Data& data, const Control& control) {
+  for (std::size_t j = 0; j < data.columns.size() && !data.sorts_levels; ++j) {
+    const std::vector<std::string>&given = data.columns[j].levels, kept = model.column(j).levels;
+    if (kept.empty() ||
+        (given.size() <= kept.size() && std::equal(given.begin(), given.end(), kept.begin())))
+      continue;
+    control.warn(
+        text("column ", j,
+             " (counting from 0) has rare or unseen levels, so the model has other codes than X: "
+             "to predict, take each code from level_code"));
+  }
 }
 
 Result fit_share(const Settings& settings, const Data& data, const Control& control,
@@ -88,6 +105,7 @@ Result fit(const Settings& settings, const Data& data, const Control& given) {
   };
   Result result = control.ranks.count > 1 ? fit_over_ranks(settings, data, control, share)
                                           : share(Reducer::alone());
+  warn_of_new_codes(result.model, data, control);
   result.warnings = std::move(warnings);
   return result;
 }

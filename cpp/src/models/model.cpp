@@ -17,7 +17,8 @@ using namespace detail;
 namespace {
 
 const ColumnEncoding& column_of(const ModelData& model, std::size_t column) {
-  require(column < model.encoder.width, "there is no input ", column);
+  require(column < model.encoder.width, "there is no input ", static_cast<std::ptrdiff_t>(column),
+          " (counting from 0)");
   return model.encoder.column(column);
 }
 
@@ -164,7 +165,7 @@ std::pair<double, double> Model::training_range(std::size_t j) const {
 
 double Model::level_code(std::size_t j, std::string_view name) const {
   const ColumnEncoding& found = column_of(*data_, j);
-  require(found.kind == ColumnKind::text, "input ", j, " is not text");
+  require(found.kind == ColumnKind::text, "input ", j, " (counting from 0) is not text");
   const std::size_t code = found.level_code(name);
   if (code < found.levels.size()) return static_cast<double>(code);
   const std::vector<std::string>& gaps = data_->encoder.gap_codes.texts;
@@ -177,7 +178,7 @@ double Model::strict_level_code(std::size_t j, std::string_view name) const {
   const double code = level_code(j, name);
   const ColumnEncoding& found = column_of(*data_, j);
   require(found.is_left_out() || code != static_cast<double>(found.levels.size()), "input ", j,
-          " has no level '", name, "'");
+          " (counting from 0) has no level '", name, "'");
   return code;
 }
 
@@ -199,6 +200,14 @@ Model Model::with_neighbors(std::size_t k) const {
 Model detail::with_settings(const Model& model, std::string settings) {
   ModelData changed = Inspect::data(model);
   changed.settings = std::move(settings);
+  return make_model(std::move(changed));
+}
+
+Model detail::with_names(const Model& model, std::vector<std::string> columns, std::string target) {
+  require(columns.size() == model.feature_count(), "each column needs a name");
+  ModelData changed = Inspect::data(model);
+  changed.encoder.names = std::move(columns);
+  changed.summary.target = std::move(target);
   return make_model(std::move(changed));
 }
 

@@ -199,12 +199,22 @@ bool encode_text(const TrainingData& data, std::uint32_t j, Encoder& encoder) {
   // A level is rare below 10 rows or, where all are small, below a quarter of the usual count.
   const double fewest =
       std::clamp(filled / (4 * static_cast<double>(seen.size()) + 1e-9), 2.0, 10.0);
-  std::vector<std::string> levels;
-  for (const std::size_t code : seen) levels.push_back(names[code]);
-  column.set_levels(std::move(levels));
   std::size_t common = 0;
   while (common < std::min(seen.size(), kMostIndicators) && counts[seen[common]] >= fewest)
-    encoder.features.push_back({j, Feature::level, static_cast<double>(common++)});
+    ++common;
+  // The caller's codes stay, but that rare levels must come last, and unseen ones go.
+  std::vector<std::size_t> coded = seen;
+  if (!data.data.sorts_levels) {
+    const auto first_rare = coded.begin() + static_cast<std::ptrdiff_t>(common);
+    std::sort(coded.begin(), first_rare);
+    std::sort(first_rare, coded.end());
+  }
+  std::vector<std::string> levels;
+  for (const std::size_t code : coded) levels.push_back(names[code]);
+  column.set_levels(std::move(levels));
+  for (std::size_t k = 0; k < common; ++k)
+    encoder.features.push_back(
+        {j, Feature::level, static_cast<double>(column.level_code(names[seen[k]]))});
   if (common < seen.size() || counts.back() > 0)
     encoder.features.push_back({j, Feature::rare, static_cast<double>(common)});
   if (column.had_gaps) encoder.features.push_back({j, Feature::gap});

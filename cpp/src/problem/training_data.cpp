@@ -53,8 +53,8 @@ void check_contents(const Data& data, Missing missing) {
   }
   // A solver's NaN is far more often a failure than a gap, so a gap must be announced.
   for (const std::size_t j : data.columns_with_gaps) {
-    require(j < as_given.width, "X has ", as_given.width, " columns, but columns_with_gaps has ",
-            j);
+    require(j < as_given.width, "columns_with_gaps names column ", j,
+            " (counting from 0), but X has only ", as_given.width);
     as_given.columns[j].had_gaps = missing == Missing::fill;
   }
   const char* advice = missing == Missing::error

@@ -17,7 +17,8 @@ _STACK_DOUBLES = 16_000  # what the rows of a batch may take together
 
 _HEAD = """\
 /* A semgp model. A row holds its inputs in the order of {name}_features: text as its level_code,
-   a date as days since 1970, and a gap as NAN. A gap where training had none gives NAN. */{zones}
+   a date as days since 1970, and a gap as NAN. A gap where training had none gives NAN, and
+   so do an infinity and a code that no level has. */{zones}
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
@@ -102,11 +103,19 @@ static void {p}score(const double *x, size_t rows, double *out) {{
 _REFUSED = """
 static double number(double x) {{ return {number}; }}
 
+/* A column that the model reads. Unless it is text, `last_code` is -1. */
+struct rule {{ int column, is_number, takes_gaps; double last_code; }};
+{rules}
+
 static int is_refused(const double *x) {{
-  size_t k;
+  const struct rule *rule;
   int refused = 0;
-  for (k = 0; strict_numbers[k] >= 0; ++k) refused |= isnan(number(x[strict_numbers[k]]));
-  for (k = 0; strict_others[k] >= 0; ++k) refused |= isnan(x[strict_others[k]]);
+  for (rule = rules; rule->column >= 0; ++rule) {{
+    const double cell = rule->is_number ? number(x[rule->column]) : x[rule->column];
+    if (isnan(cell)) refused |= !rule->takes_gaps;
+    else if (rule->last_code < 0) refused |= fabs(cell) > 1e150;
+    else refused |= cell < 0 || cell > rule->last_code || cell != floor(cell);
+  }}
   return refused;
 }}"""
 _GRADIENT = """
@@ -179,16 +188,16 @@ def _levels(model: _core.Model, name: str) -> list[str]:
     ]
 
 
-def _refusal(model: _core.Model) -> list[str]:
+def _refusal(model: _core.Model) -> str:
     """`number` reads the model's own codes for a gap."""
-    columns = columns_of(model)
-    strict = [j for j in model.used_features if not columns[j].reads_gaps]
-    codes = reader_of(model).finite_gaps
-    return [
-        _array("int strict_numbers", [*(j for j in strict if columns[j].kind == NUMBER), -1]),
-        _array("int strict_others", [*(j for j in strict if columns[j].kind != NUMBER), -1]),
-        _REFUSED.format(number="".join(f"x == {code!r} ? NAN : " for code in codes) + "x"),
-    ]
+    columns, rules = columns_of(model), []
+    for j in model.used_features:
+        kind, takes_gaps = columns[j].kind, columns[j].reads_gaps
+        last_code = len(columns[j].levels) if kind == TEXT else -1
+        rules.append(f"{{{j}, {kind == NUMBER:d}, {takes_gaps:d}, {last_code}}}")
+    number = "".join(f"x == {code!r} ? NAN : " for code in reader_of(model).finite_gaps) + "x"
+    table = _array("struct rule rules", [*rules, "{-1, 0, 0, 0}"], 6)
+    return _REFUSED.format(number=number, rules=table)
 
 
 def _inputs(listing: Listing, prefix: str) -> tuple[list[str], list[tuple[int, str]]]:
@@ -280,7 +289,7 @@ def c_source(model: _core.Model, name: str, gradient: bool) -> str:
     lines = [
         _HEAD.format(name=name, zones=_zones(model)),
         f"const char *const {name}_features[{width}] = {{{names}}};",
-        *_refusal(model),
+        _refusal(model),
         *_levels(model, name),
         *[_ENTRY] * any(table for _, _, table in listing.inputs),
         "",

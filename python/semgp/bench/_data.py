@@ -149,4 +149,5 @@ def _read(source: Source) -> Rows:
         role: pd.factorize(values)[0] if role == "groups" else np.asarray(values.values)
         for role, values in problem.splitters.items()
     }
-    return Rows(source.name, X, problem.target.to_numpy(), list(problem.inputs), [], "", by)
+    names, target = list(problem.inputs), str(problem.target.name) * table.has_header
+    return Rows(source.name, X, problem.target.to_numpy(), names, [], "", by, target_name=target)

@@ -1,5 +1,6 @@
 """One run: it fits, measures, and writes its own result."""
 
+import os
 import platform
 import sys
 import time
@@ -27,6 +28,7 @@ from .._inspect import rows_to_score
 from ._data import Source, seed_of
 from ._methods import Method
 from ._metrics import Metric, outputs_of
+from ._splits import Rows
 from ._store import RunId, copies_of, write_run
 from ._trace import Trace
 
@@ -119,12 +121,15 @@ class Job:
     def record_failure(self, text: str) -> None:
         write_text(self.id.failure_path(self.directory), text)
 
-    def _keep(self, model: Any) -> None:
+    def _keep(self, model: Any, data: Rows) -> None:
         """Only semgp's own files load without running code, and they hold no outer scaling."""
         path = self.id.model_path(self.directory)
         path.unlink(missing_ok=True)
         if self.max_model_bytes and isinstance(model, Estimator) and not self.method.standardise:
-            model.save(path)
+            kept = model._fitted_model()
+            if data.target_name:  # a file's rows may have come to the fit as a plain array
+                kept = kept.with_names(data.feature_names, data.target_name)
+            kept.save(os.fsencode(path))
             if path.stat().st_size > self.max_model_bytes:
                 path.unlink()
 
@@ -166,7 +171,7 @@ class Job:
         finished = time.perf_counter()
         if isinstance(model, LawRegressor):
             _refuse_gaps(model, X, X_test)
-        self._keep(model)
+        self._keep(model, data)
         on_test = outputs_of(model, X_test, taught, predicted) | {"target": data.y[test]}
         has_semantics = evolves and not classifies
         on_train = outputs_of(model, X, taught, model.semantics_ if has_semantics else None)

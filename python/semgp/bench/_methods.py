@@ -99,14 +99,19 @@ class Method:
         bound = {owner: _bound(owner[0], own) for owner, own in arguments.items()}
         params |= {name: bound[owner] for name, owner in owners.items()}
         callback = params.pop("callback") if "callback" in hooks else None
+        nested = {name: params.pop(name) for name in list(params) if "__" in name}
         if self.preset:
             model = semgp.preset(self.preset, **params)
         else:
             model = _class_of(self, modules)(**params)
+        _require_estimator(model, self)
+        if nested:
+            model.set_params(**nested)
         known = model.get_params()
         if type(model).__module__.startswith("catboost"):  # it lists only what has been set
             return model.set_params(random_state=seed, thread_count=1), callback
         fixed = {"random_state": seed, "n_jobs": 1}
+        fixed |= {name: seed for name in known if name.endswith("__random_state")}
         if type(model).fit.__module__.startswith("sklearn"):  # there the default is one job
             del fixed["n_jobs"]
         return model.set_params(**{name: fixed[name] for name in fixed if name in known}), callback
@@ -126,22 +131,26 @@ def _flat(params: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in params.items() if name not in nested} | flat
 
 
-def _class_of(method: Method, modules: dict[str, Any]) -> Any:
-    name = str(method.estimator)
-    module, _, attribute = name.rpartition(".")
-    if "estimator" in method.code:
-        found = method.code["estimator"].load(modules)
-    else:
-        found = getattr(importlib.import_module(module or "semgp"), attribute)
+def _require_estimator(found: Any, method: Method) -> Any:
     if not all(hasattr(found, needed) for needed in ("fit", "predict", "get_params")):
-        raise ValueError(f"{name} is not a scikit-learn estimator")
+        raise ValueError(f"{method.estimator} is not a scikit-learn estimator")
     return found
+
+
+def _class_of(method: Method, modules: dict[str, Any]) -> Any:
+    """In the study's own files it may be a function, such as one that makes a pipeline."""
+    if "estimator" in method.code:
+        return method.code["estimator"].load(modules)
+    module, _, attribute = str(method.estimator).rpartition(".")
+    return _require_estimator(
+        getattr(importlib.import_module(module or "semgp"), attribute), method
+    )
 
 
 def _check(method: Method, dataset: str) -> set[str]:
     """Returns what the engine says of the settings that it would ignore."""
-    for name in _SET_BY_THE_STUDY:
-        if name in method.params_for(dataset):
+    for name in method.params_for(dataset):
+        if name.rpartition("__")[2] in _SET_BY_THE_STUDY:
             raise ValueError(
                 f"{name} is set by the study: each run has its own seed, and one thread"
             )

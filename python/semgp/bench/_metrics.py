@@ -1,12 +1,14 @@
 """The measure by which a study compares its methods."""
 
 import contextlib
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.metrics import get_scorer, get_scorer_names
 
 from .._support import rmse
@@ -84,6 +86,8 @@ class Metric:
         """Outputs that it cannot score come last. On rows that lack a class it may be NaN."""
         target = outputs["target"]
         absent = np.setdiff1d(outputs.get("classes", []), target)
+        if absent.size and self._is_undefined(outputs):
+            return np.nan
         try:
             return self._score(outputs)
         except (ValueError, AttributeError) as error:  # the second: it gave no probabilities
@@ -96,6 +100,15 @@ class Metric:
         with contextlib.suppress(ValueError):
             return self._score(padded, sample_weight=1.0 * (np.arange(len(rows)) < len(target)))
         return np.nan
+
+    def _is_undefined(self, outputs: Outputs) -> bool:
+        """Even for right answers, as f1 is without a positive row. A scorer would then give 0."""
+        with (
+            warnings.catch_warnings(record=True, action="always") as seen,
+            contextlib.suppress(ValueError, AttributeError),
+        ):
+            self._score({**outputs, "predictions": outputs["target"]})
+        return any(each.category is UndefinedMetricWarning for each in seen)
 
     def _score(self, outputs: Outputs, **weights: Any) -> float:
         if self.name == "rmse" and "classes" in outputs:

@@ -16,7 +16,7 @@ from ._compared import best_and_worst, scored
 from ._curves import AXES
 from ._figures import Saved, figures, rank_figure
 from ._metrics import Metric
-from ._store import read_manifest, results, status
+from ._store import Status, read_manifest, results, status
 from ._summaries import median_losses, summarise
 
 _STYLE = """
@@ -35,11 +35,15 @@ _CAPTION = (
     "It and the size are traced for methods that breed trees. A double-log scale is the "
     "logarithm of a logarithm, on which exponential growth seems to slow."
 )
+# The files that one report may have, and the next not.
+_OPTIONAL = re.compile(
+    r"(ratios|ranks|sizes|formulas|paired|wins|seeds|seeds-wins)\.(csv|md|tex)"
+    r"|(critical-difference|\d+-.*-(curves|recorded|errors|sizes|mdd|mutation_changes))\.(pdf|svg)"
+)
 _CAPTIONED = {"md": _formats.to_markdown, "tex": _formats.to_latex}
 
 
-def _introduction(directory: PathLike, manifest: dict[str, Any], fits: pd.DataFrame) -> list[str]:
-    found = status(directory)
+def _introduction(found: Status, manifest: dict[str, Any], fits: pd.DataFrame) -> list[str]:
     versions = sorted(
         {f"{name} {number}" for run in fits["versions"] for name, number in run.items()}
     )
@@ -86,13 +90,22 @@ def report(directory: PathLike, metric: str | None = None, axis: str = AXES[0]) 
         compared = best_and_worst(compared)
     folder = Path(directory, "report")
     folder.mkdir(exist_ok=True)
+    found, summaries = status(directory), summarise(compared, manifest, measure)
+    for earlier in filter(lambda path: _OPTIONAL.fullmatch(path.name), folder.iterdir()):
+        earlier.unlink()
+    # A table's file may go into a paper without the page.
+    lacking = found.failed + found.missing
+    care = f" Take care: {lacking} runs are missing or failed." * (lacking > 0)
+    care += " Take care: runs that should be alike differ, as the page says." * bool(
+        found.differences
+    )
 
     title = escape(manifest["name"])
-    body = [f"<h1>{title}</h1>", *_introduction(directory, manifest, fits)]
-    for summary in summarise(compared, manifest, measure):
+    body = [f"<h1>{title}</h1>", *_introduction(found, manifest, fits)]
+    for summary in summaries:
         write_text(folder / f"{summary.file}.csv", _formats.to_csv(summary.frame))
         for suffix, writer in _CAPTIONED.items():
-            text = writer(summary.frame, f"{summary.title}. {summary.note}")
+            text = writer(summary.frame, f"{summary.title}. {summary.note}{care}")
             write_text(folder / f"{summary.file}.{suffix}", text)
         body += [
             f"<h2>{summary.title}</h2>",

@@ -22,6 +22,7 @@ _DEALS, _DEALT_FOLDS = 4, 100
 class Rows(Dataset):
     by: dict[str, Any] = field(default_factory=dict)  # each row's `groups` and `order`, if given
     labels: Any = None  # of the classes, whose places here are then `y`
+    target_name: str = ""  # if it is of a file with a header
 
     def matrix(self) -> Matrix:
         return read_matrix(self.X) if isinstance(self.X, pd.DataFrame) else Matrix(self.X)

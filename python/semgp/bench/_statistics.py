@@ -106,6 +106,8 @@ def _corrected_t_test(test_ratio: float, leads: Any) -> tuple[float, float, floa
     """Nadeau and Bengio (2003): t = mean / sqrt((1/J + n_test/n_train) s²), with J - 1 degrees."""
     largest = np.abs(leads[np.isfinite(leads)]).max(initial=0) or 1
     leads = np.clip(leads, -largest, largest) / largest  # an infinite lead is as large as any
+    if len(leads) > 1 and not leads.any():  # the methods tie on every split
+        return 0, 1, 0
     if len(set(leads)) < 2:  # t has no value, so the signs alone speak
         return _signed_rank_test(leads)
     t = leads.mean() / np.sqrt((1 / len(leads) + test_ratio) * leads.var(ddof=1))

@@ -159,10 +159,12 @@ def _differences(records: list[dict[str, Any]]) -> list[str]:
     values: dict[tuple[str, str, str], set[str]] = {}
     for record in records:
         code = {"their code": record["code"][:8]} if record["code"] else {}
-        for name, value in (record["params"] | code).items():
-            # An object is stored as its repr, which may hold an address.
+        for name, value in (record["params"] | code | {"their metric": record["metric"]}).items():
+            # An object is stored as its repr, which may hold an address or the run's seed.
             is_the_studys = name.endswith(("random_state", "n_jobs"))
-            if not is_the_studys and " at 0x" not in (text := json.dumps(value)):
+            if not is_the_studys and not re.search(
+                " at 0x|random_state=", text := json.dumps(value)
+            ):
                 values.setdefault((record["method"], record["dataset"], name), set()).add(text)
     return found + [
         f"the runs of {method} on {dataset} differ in {name}: {' and '.join(sorted(texts))}"

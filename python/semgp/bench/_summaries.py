@@ -18,8 +18,11 @@ _OUTCOMES |= {"no difference found": "ties", "too few runs": "too_few_runs"}
 _COUNTED = pd.CategoricalDtype(["wins", "ties", "losses", "too_few_runs"])
 _ON_NEW_DATA = (
     "The t-test of Nadeau and Bengio (2003), which allows for the rows that splits share. "
-    "Each split counts once, by the median of its runs."
+    "Each split counts once, by the median of its runs. An infinite lead counts as the largest "
+    "finite one, and leads that are all equal get a sign test."
 )
+_OPTIMISTIC = " Best and worst variants are chosen on test error, so the best is optimistic."
+_CAN_REJECT = "says whether the runs are enough for any errors to have shown a difference."
 _ON_THESE_SPLITS = "Wilcoxon's signed-rank test of the runs. Identical runs count once."
 
 
@@ -53,15 +56,14 @@ def _errors(runs: pd.DataFrame, published: pd.DataFrame, metric: Metric) -> Summ
         ["train", "train_iqr", "test", "test_iqr"],
         **chosen,
         runs=("test", "size"),
-        train=("train", "median"),
+        train=("train", lambda values: values.median(skipna=False)),
         train_iqr=("train", _iqr),
         test=("test", "median"),
         test_iqr=("test", _iqr),
     )
     note = f"Median {metric.label} and its interquartile range. A run that blew up, or that the "
     note += "metric cannot score, counts as infinitely bad."
-    if chosen:
-        note += " Best and worst variants are chosen on test error, so the best is optimistic."
+    note += _OPTIMISTIC * bool(chosen)
     return Summary("errors", "Errors", note, table)
 
 
@@ -98,13 +100,18 @@ def _splits(runs: pd.DataFrame, datasets: dict[str, Any]) -> Summary:
 def _formulas(runs: pd.DataFrame, datasets: dict[str, Any]) -> list[Summary]:
     rows, groups = [], runs.groupby(["dataset", "method"], sort=False)
     for (dataset, method), own in groups if find_spec("sympy") else ():
-        run = own.sort_values("loss", kind="stable").iloc[(len(own) - 1) // 2]
+        run = own.sort_values("loss", kind="stable").iloc[len(own) // 2]
         if pd.notna(run[["model", "size"]]).all() and run["size"] <= _export.READABLE_NODES:
             model, names = load(run["model"])._fitted_model(), datasets[str(dataset)]["inputs"]
             formula = _export.to_text(model, 4, names, to_read=True)
             rows.append((dataset, method, run["test"], int(run["size"]), formula))
     table = pd.DataFrame(rows, columns=["dataset", "method", "test", "formula_nodes", "formula"])
-    note = f"Of the run with the median test score, up to {_export.READABLE_NODES} nodes. Rounded."
+    note = (
+        "Of the run with the median test score, or the worse of two, "
+        f"up to {_export.READABLE_NODES} nodes. Rounded. A date counts days since 1970, a gap is "
+        "filled with its column's training median, and a classifier's formula is the log odds of "
+        "its second class."
+    )
     return [Summary("formulas", "Formulas", note, table)] if rows else []
 
 
@@ -150,6 +157,7 @@ def _comparison(
         f"(+) is better and (-) worse than {reference or 'the best'}. (?) has too few splits, "
         "or too few that the metric could score."
     )
+    note += _OPTIMISTIC * ("variant" in runs)
     table = pd.DataFrame(rows, columns=["dataset", *losses], dtype=object)
     return Summary("comparison", "Comparison", note, table)
 
@@ -184,7 +192,7 @@ def _ranks(runs: pd.DataFrame, metric: Metric) -> list[Summary]:
     note = (
         f"Ranks of the median test {metric.label} on {len(medians)} data sets. About other "
         "data sets: the Iman-Davenport test asks whether the methods differ at all; "
-        "Finner's compares each with the best rank."
+        f"Finner's compares each with the best rank. finner_can_reject {_CAN_REJECT}"
     )
     table = table.sort_values("mean_rank").rename_axis("method").reset_index()
     return [Summary("ranks", "Ranks", note, table)]
@@ -212,7 +220,8 @@ def _tests(runs: pd.DataFrame, reference: str | None) -> list[Summary]:
             "Pairwise tests",
             "About other seeds on these splits: Wilcoxon's rank-sum test of the test errors, "
             "Bonferroni-corrected in each data set. Identical runs count once. "
-            f"Of more than {_statistics.MOST_COMPARED} methods, each meets only the best.",
+            f"Of more than {_statistics.MOST_COMPARED} methods, each meets only the best. "
+            f"can_reject {_CAN_REJECT}",
             pd.DataFrame(
                 pairs, columns=["dataset", "method", "other", "p", "bonferroni_p", "can_reject"]
             ),

@@ -76,7 +76,7 @@ void checkpoint(const std::string& input) {
 void gsgp_cpp(const std::string& input) {
   require(!input.empty(), "no file");
   const std::string text = input.substr(1);
-  if (input[0] == 'c') return validate(read_configuration({"", text}).settings);
+  if (input[0] == 'c') return void(validate(read_configuration({"", text}).settings));
   if (input[0] == 'l') return void(read_labelled({"", text}).inputs());
   if (input[0] == 'u') return void(read_unseen({"", text}).inputs());
   const std::size_t bar = std::min(text.find('|'), text.size());

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from studying import TABLE, method, noise, reported, studied
 
+import semgp
 from semgp import bench
 
 pytestmark = pytest.mark.usefixtures("scratch")
@@ -115,3 +116,50 @@ def test_a_hooks_failure_names_its_line():
     with pytest.raises(AssertionError):
         studied(TABLE + "splits.folds = 1\n" + method("GPRegressor", 'selection = "own.py:choose"'))
     assert "out of range (own.py, line 2)" in bench.status("out").failures[0]
+
+
+PIPELINE = """
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
+def forest():
+    return Pipeline([("fill", SimpleImputer()), ("trees", RandomForestRegressor())])
+"""
+
+
+def test_the_steps_of_a_pipeline_get_their_parameters_and_the_runs_seed():
+    Path("own.py").write_text(PIPELINE)
+    text = TABLE + method("own.py:forest", "params.trees__n_estimators = 2")
+    first, second = (studied(text, out=out) for out in "ab")
+    assert first["test_rmse"].tolist() == second["test_rmse"].tolist()
+    assert first["params"][0]["trees__n_estimators"] == 2 and not bench.status("a").differences
+
+
+@pytest.mark.parametrize(("metric", "counted"), [("f1", 3), ("f1_macro", 5), ("accuracy", 5)])
+def test_a_split_is_left_out_only_if_its_metric_needs_the_class_that_it_lacks(metric, counted):
+    table = noise().assign(y=["yes"] * 3 + ["no"] * 57)
+    guess = method("sklearn.dummy.DummyClassifier", 'params.strategy = "uniform"')
+    studied(f'metric = "{metric}"\n' + TABLE + guess, table)
+    assert reported("errors")["runs"].tolist() == [counted]
+
+
+def test_a_kept_model_knows_the_names_in_a_table_of_numbers():
+    run = studied(RANDOM + method("KNNRegressor")).iloc[0]
+    model, rows = semgp.load(run["model"]), noise().iloc[run["arrays"]["rows_tested"]]
+    assert model.predict(rows[["a", "b"]]) == pytest.approx(run["arrays"]["test_predictions"])
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(rows[["b", "a"]])
+
+
+def test_a_new_report_leaves_no_old_table_and_its_files_say_what_is_amiss():
+    text = 'report.reference = "Ridge"\n' + RANDOM + method("sklearn.linear_model.Ridge")
+    text += method("KNNRegressor")
+    studied(text)
+    assert len(reported("ratios")) == 2
+    assert "Take care" not in Path("out/report/comparison.md").read_text()
+    Path("out/report/mine.csv").touch()
+    studied('metric = "r2"\nrepeats = 2\n' + text)
+    assert reported("errors")["train"].isna().all()  # the first runs lack theirs
+    assert not Path("out/report/ratios.csv").exists() and Path("out/report/mine.csv").exists()
+    assert "differ in their metric" in bench.status("out").differences[0]
+    assert "Take care" in Path("out/report/comparison.md").read_text()

@@ -1,5 +1,6 @@
 """How exported code takes its columns and levels."""
 
+import ctypes
 import datetime
 import subprocess
 
@@ -58,3 +59,15 @@ def test_an_export_holds_only_the_reading_that_its_columns_need(data):
     X = pd.DataFrame({"x": data[0][:, 0], "note": None})
     source = small("gp").fit(X, data[1]).to_code("python")
     assert "strptime" not in source and "Levels" not in source and source.isascii()
+
+
+def test_exported_c_refuses_the_cells_that_the_library_refuses(scratch):
+    X = pd.DataFrame({"job": ["nurse", "cook"] * 20, "age": np.arange(40.0)})
+    library = compiled(small("boosted").fit(X, X["age"] + 50 * (X["job"] == "cook")), scratch)
+
+    def takes(*row):
+        return np.isfinite(library.semgp_predict((ctypes.c_double * 2)(*row)))
+
+    assert takes(0, 1e150) and takes(2, -5)  # the last code is that of unknown levels
+    assert not any(takes(code, 5) for code in (-1, 0.5, 3, np.nan))
+    assert not any(takes(0, age) for age in (np.inf, -1e151, np.nan))

@@ -112,6 +112,9 @@ SEMGP_API std::vector<Column> columns_of_saved_run(std::string_view state, const
 
 // The same model, with this JSON as its settings.
 SEMGP_API Model with_settings(const Model& model, std::string settings);
+// The same, with these names for its columns and its target.
+SEMGP_API Model with_names(const Model& model, std::vector<std::string> columns,
+                           std::string target);
 
 // Each row's fold, as boosted GSGP deals them. The data has no weights or order.
 SEMGP_API std::vector<double> deal_folds(const Data& data, std::size_t count, std::uint64_t seed);
