@@ -291,7 +291,7 @@ def test_every_export_tells_a_gap_from_unknown_text_and_keeps_slopes_and_bounds(
     rows = np.c_[codes, new["x"]]
     assert [library.semgp_predict(row.ctypes) for row in rows] == expected
     rows[1, 0] = library.semgp_level_code_strict(0, b"new")
-    assert [library.semgp_predict(row.ctypes) for row in rows] == expected
+    assert np.isnan(library.semgp_predict(rows[1].ctypes))
 
     places = np.nan_to_num(codes, nan=-1).astype(int)
     values = {"x": new["x"].to_numpy()}
