@@ -47,7 +47,8 @@ void check_init_model(const ModelData& model, const Problem& problem) {
 
 void warn_of_new_codes(const Model& model, const Data& data, const Control& control) {
   for (std::size_t j = 0; j < data.columns.size() && !data.sorts_levels; ++j) {
-    const std::vector<std::string>&given = data.columns[j].levels, kept = model.column(j).levels;
+    const std::vector<std::string>& given = data.columns[j].levels;
+    const std::vector<std::string> kept = model.column(j).levels;
     if (kept.empty() ||
         (given.size() <= kept.size() && std::equal(given.begin(), given.end(), kept.begin())))
       continue;
