@@ -179,8 +179,8 @@ def _latex_name(name: str, latex: Any) -> str:
     return parts[0] if len(parts) == 1 else f"{{{' '.join(parts)}}}"
 
 
-def to_latex(model: _core.Model, digits: int | None = None) -> str:
-    formula = to_sympy(model, None, digits)
+def to_latex(model: _core.Model, digits: int | None = None, names: list[str] | None = None) -> str:
+    formula = to_sympy(model, names, digits)
     sympy, latex = require("sympy", "export"), require("sympy.printing.latex", "export")
 
     class Printer(latex.LatexPrinter):  # type: ignore[name-defined]

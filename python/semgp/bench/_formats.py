@@ -5,13 +5,22 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .._support import inert, latex_text
 
+_WRAPPING_COLUMN = r"p{0.5\linewidth}"
+
 
 class Bold(str):
     """A cell that stands out."""
+
+
+class Formula(str):
+    """A cell that LaTeX sets as mathematics."""
+
+    latex: str
 
 
 def _cell(value: Any) -> str:
@@ -49,13 +58,17 @@ def to_markdown(frame: pd.DataFrame, caption: str) -> str:
 
 
 def to_latex(frame: pd.DataFrame, caption: str) -> str:
-    head, *body = (" & ".join(row) + r" \\" for row in _rows(frame, latex_text, r"\textbf{%s}"))
-    columns = "".join("r" if numeric else "l" for numeric in _numeric(frame))
+    rows = _rows(frame, latex_text, r"\textbf{%s}")
+    kinds = ["r" if numeric else "l" for numeric in _numeric(frame)]
+    for (i, j), value in np.ndenumerate(frame.to_numpy(object)):
+        if isinstance(value, Formula):
+            rows[i + 1][j], kinds[j] = f"${value.latex}$", _WRAPPING_COLUMN
+    head, *body = (" & ".join(row) + r" \\" for row in rows)
     return "\n".join(
         [
             r"\begin{table}",
             rf"\caption{{{latex_text(caption)}}}",
-            rf"\begin{{tabular}}{{{columns}}}",
+            rf"\begin{{tabular}}{{{''.join(kinds)}}}",
             r"\hline",
             head,
             r"\hline",

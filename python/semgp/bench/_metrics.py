@@ -131,3 +131,12 @@ class Metric:
         except (ValueError, AttributeError) as error:
             what = f"{len(labels)} classes" if classifies else "a regressor on this target"
             raise ValueError(f"{self.name} cannot score {what}: {error}") from error
+
+    def has_value(self, target: Any, labels: Any) -> bool:
+        """For right answers on these test rows. R² has none on one row."""
+        outputs = {"target": target, "predictions": target}
+        if labels is not None:
+            classes = np.arange(len(labels))
+            outputs |= {"classes": classes, "probabilities": 1.0 * (target[:, None] == classes)}
+        with warnings.catch_warnings(action="ignore"):
+            return not np.isnan(self(outputs))

@@ -74,6 +74,12 @@ def _plan(study: Study, sources: list[Source], repeats: int, directory: Path) ->
             shared = {"data": source.fingerprint(), "rule for copies": together}
             copies = _store.copies_of(data, directory, shared)
             facts[source.name] = source.splits.described(data, copies, shuffle)
+            dealt = (source.splits.rows(data, copies, shuffle, k) for k in range(splits["folds"]))
+            if not any(study.metric.has_value(data.y[test], data.labels) for _, test in dealt):
+                raise ValueError(
+                    f"{study.metric.name} has a value on none of the splits, whose test rows are "
+                    "too few or lack a class: use fewer folds, or another metric"
+                )
         except ValueError as error:
             raise ValueError(f"datasets[{study.sources.index(source)}]: {error}") from error
         for method in study.methods:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from .. import _export, load
 from . import _statistics
-from ._formats import Bold
+from ._formats import Bold, Formula
 from ._metrics import Metric
 
 _MARKS = {"better": " (+)", "worse": " (-)", "too few runs": " (?)", "no difference found": ""}
@@ -103,9 +103,12 @@ def _formulas(runs: pd.DataFrame, datasets: dict[str, Any]) -> list[Summary]:
         run = own.sort_values("loss", kind="stable").iloc[len(own) // 2]
         if pd.notna(run[["model", "size"]]).all() and run["size"] <= _export.READABLE_NODES:
             model, names = load(run["model"])._fitted_model(), datasets[str(dataset)]["inputs"]
-            formula = _export.to_text(model, 4, names, to_read=True)
+            formula = Formula(_export.to_text(model, 4, names, to_read=True))
+            formula.latex = _export.to_latex(model, 4, names)
             rows.append((dataset, method, run["test"], int(run["size"]), formula))
-    table = pd.DataFrame(rows, columns=["dataset", "method", "test", "formula_nodes", "formula"])
+    columns = ["dataset", "method", "test", "formula_nodes", "formula"]
+    table = pd.DataFrame(rows, columns=columns, dtype=object)  # pandas's own text drops a class
+    table = table.astype({"test": float, "formula_nodes": int})
     note = (
         "Of the run with the median test score, or the worse of two, "
         f"up to {_export.READABLE_NODES} nodes. Rounded. A date counts days since 1970, a gap is "

@@ -1,5 +1,7 @@
 """Each run keeps its model."""
 
+from pathlib import Path
+
 import pytest
 from studying import TABLE, method, noise, reported, studied
 
@@ -25,6 +27,16 @@ def test_a_kept_model_predicts_as_its_run_did_and_the_median_one_is_printed():
     inputs = table[["a", "b"]]
     predicted = semgp.load(median["model"]).predict(inputs.to_numpy())
     assert inputs.eval(printed.formula.lstrip("'")).tolist() == pytest.approx(predicted, abs=0.01)
+
+
+def test_latex_sets_a_formula_as_mathematics_and_its_names_as_text():
+    table = noise().eval("y = 3 * a / (1 + b)").rename(columns={"a": "cost_$", "b": "θ"})
+    studied(HEAD + method("LawRegressor", 'name = "law_1"'), table)
+    reported("formulas")
+    row = Path("out/report/formulas.tex").read_text().splitlines()[6]
+    _, name, _, _, formula = row.removesuffix(r" \\").split(" & ")
+    assert name == r"law\_1" and formula[0] == formula[-1] == "$"
+    assert all(part in formula for part in (r"\frac", r"\theta", r"{\text{cost} \_ \$}"))
 
 
 def test_a_kept_classifier_predicts_the_tables_labels():

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 from sklearn.base import clone
+from studying import TABLE, noise, studied
 
 from semgp import bench
 from semgp.bench import _report
@@ -147,6 +148,22 @@ def test_a_study_that_would_mislead_is_refused(scratch, text, y, message):
     Path("own.py").write_text(TRIMMED)
     with pytest.raises(ValueError, match=message):
         run(text, y)
+
+
+@pytest.mark.parametrize(
+    ("metric", "estimator"),
+    [("r2", "KNNRegressor"), ("roc_auc", "sklearn.linear_model.LogisticRegression")],
+)
+def test_a_metric_without_a_value_on_one_test_row_is_refused_before_any_run(
+    scratch, metric, estimator
+):
+    table = noise(12).assign(y=[0, 1] * 6)
+    text = f'metric = "{metric}"\n{TABLE}splits = {{ kind = "kfold", folds = %d }}\n'
+    text += f'[[methods]]\nestimator = "{estimator}"\n'
+    with pytest.raises(ValueError, match="has a value on none of the splits"):
+        studied(text % 12, table)
+    assert not list(Path().rglob("*.npz"))
+    assert np.isfinite(studied(text % 6, table)["test_score"]).all()
 
 
 def test_a_class_of_two_rows_is_enough(scratch):
