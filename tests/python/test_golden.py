@@ -14,15 +14,16 @@ SCRIPT = Path(__file__).with_name("golden.py")
 PINNED = json.loads(SCRIPT.with_suffix(".json").read_text())
 
 
-@pytest.fixture(scope="module")
-def refitted():
-    return json.loads(subprocess.check_output([sys.executable, SCRIPT]))
-
-
-@pytest.mark.parametrize("name", PINNED)
-def test_a_seeded_fit_gives_its_pinned_result(name, refitted):
-    for key, pinned in PINNED[name].items():
-        assert refitted[name][key] == pytest.approx(pinned, rel=1e-10), key
+def test_each_seeded_fit_gives_its_pinned_result():
+    """One test, or each worker that got a part of it would make all the fits."""
+    refitted = json.loads(subprocess.check_output([sys.executable, SCRIPT]))
+    moved = {
+        (name, key): (pinned, refitted[name][key])
+        for name, results in PINNED.items()
+        for key, pinned in results.items()
+        if refitted[name][key] != pytest.approx(pinned, rel=1e-10)
+    }
+    assert moved == {}
 
 
 def test_every_preset_and_estimator_is_pinned():

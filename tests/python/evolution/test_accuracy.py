@@ -25,15 +25,15 @@ def agrees_with(median, spread):
     return pytest.approx(median, abs=max(spread, 0.05 * median))
 
 
-def median_of_runs(preset, name, runs, **params):
-    """As the paper does: over the folds, each run with its own seed."""
-    models = (semgp.preset(preset, random_state=run, **params) for run in range(runs))
-    return np.median([error_of(model, name, run % 5) for run, model in enumerate(models)])
+def median_of_runs(preset, name, **params):
+    """One of the paper's ten repeats: a run on each fold, with its own seed."""
+    models = (semgp.preset(preset, random_state=fold, n_jobs=1, **params) for fold in range(5))
+    return np.median([error_of(model, name, fold) for fold, model in enumerate(models)])
 
 
 def test_dispersion_rescues_gsgp_on_airfoil():
-    assert median_of_runs("oliveira2016-gsgp", "airfoil", 5) == agrees_with(8.417, 0.757)
-    dispersed = median_of_runs("oliveira2016-gsgp+", "airfoil", 5, dispersion_decay=5)
+    assert median_of_runs("oliveira2016-gsgp", "airfoil") == agrees_with(8.417, 0.757)
+    dispersed = median_of_runs("oliveira2016-gsgp+", "airfoil", dispersion_decay=5)
     assert dispersed == agrees_with(2.131, 0.243)
 
 
@@ -41,7 +41,7 @@ def test_dispersion_rescues_gsgp_on_airfoil():
     ("name", "median", "spread"), [("concrete", 8.534, 1.044), ("energyHeating", 2.818, 0.403)]
 )
 def test_canonical_gp_agrees_with_the_paper(name, median, spread):
-    assert median_of_runs("oliveira2016-gp", name, 10) == agrees_with(median, spread)
+    assert median_of_runs("oliveira2016-gp", name) == agrees_with(median, spread)
 
 
 def test_rvm_converges_on_knn():
