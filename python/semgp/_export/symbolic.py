@@ -180,12 +180,15 @@ def _latex_name(name: str, latex: Any) -> str:
 
 
 def to_latex(model: _core.Model, digits: int | None = None, names: list[str] | None = None) -> str:
-    formula = to_sympy(model, names, digits)
+    formula, columns = to_sympy(model, names, digits), set(names or names_of(model))
     sympy, latex = require("sympy", "export"), require("sympy.printing.latex", "export")
 
     class Printer(latex.LatexPrinter):  # type: ignore[name-defined]
         def _print_Symbol(self, symbol: Any, style: str = "plain") -> str:
-            return _latex_name(symbol.name, latex)
+            name = _latex_name(symbol.name, latex)
+            # Iverson's brackets, or the indicator in kind=oak - 1 would read as an equation.
+            # After a line break, a bracket without braces would begin an optional argument.
+            return name if symbol.name in columns else f"{{[{name}]}}"
 
         def _print_Float(self, number: Any) -> str:
             return str(super()._print_Float(sympy.Float(repr(float(number)), 17)))

@@ -37,6 +37,7 @@ def test_latex_sets_a_formula_as_mathematics_and_its_names_as_text():
     _, name, _, _, formula = row.removesuffix(r" \\").split(" & ")
     assert name == r"law\_1" and formula[0] == formula[-1] == "$"
     assert all(part in formula for part in (r"\frac", r"\theta", r"{\text{cost} \_ \$}"))
+    assert "[" not in formula  # which is for indicators
 
 
 def test_a_kept_classifier_predicts_the_tables_labels():

@@ -150,7 +150,7 @@ def test_a_formula_speaks_of_levels_and_predicts_alike():
     values = dict(zip(X, as_numbers(row, len)[0], strict=True)) | {"kind=oak": 1}
     value = formula.subs({symbol: values.get(symbol.name, 0) for symbol in formula.free_symbols})
     assert float(value) == pytest.approx(slim.predict(row)[0], rel=1e-9)
-    assert "kind=oak" in slim._repr_mimebundle_()["text/latex"]
+    assert r"{[\text{kind=oak}]}" in slim._repr_mimebundle_()["text/latex"]
 
 
 def test_the_command_line_groups_orders_and_notices(cli):
