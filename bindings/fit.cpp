@@ -132,6 +132,7 @@ py::dict run_fit(const std::string& method, const py::dict& values, const py::di
   take(how, "seed", control.seed);
   take(how, "threads", control.threads);
   take(how, "max_time", control.max_time);
+  take(how, "seconds_spent", control.seconds_spent);
   take(how, "init_model", control.init_model);
   take(how, "in_study", control.in_study);
   take(how, "checkpoint", control.checkpoint);

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import os
+import unicodedata
 import warnings
 import zlib
 from typing import Any
@@ -40,12 +41,21 @@ def qualified_name(code: Any) -> str:
     return f"{getattr(code, '__module__', '')}.{name}"
 
 
+# Those that pdflatex takes only as commands. The other Greek capitals look like Latin ones.
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
+}
 _LATEX = str.maketrans(
     {letter: "\\" + letter for letter in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " ", "\r": " "}
     # After a line break, LaTeX would read these as its options.
     | {"[": "{[}", "*": "{*}"}
+    | {
+        letter: rf"\ensuremath{{\{name.title() if letter.isupper() else name.lower()}}}"
+        for letter, name in _GREEK.items()
+    }
 )
 
 

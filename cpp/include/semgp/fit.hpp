@@ -39,6 +39,7 @@ struct Control {
   std::optional<std::uint64_t> seed;  ///< if empty: that of the resumed run, or a random one
   std::size_t threads = 0;            ///< 0 means all that are allowed
   std::optional<double> max_time;     ///< in seconds
+  double seconds_spent = 0;  ///< before the call. They count in `max_time` and `Progress::seconds`.
 
   /// A model that boosted GSGP or SLIM goes on from. Give its training rows again, in any order,
   /// beside the new rows.

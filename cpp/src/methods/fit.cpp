@@ -15,6 +15,8 @@ using namespace detail;
 
 namespace {
 
+constexpr double kLongestSeconds = 1e9;  // that a clock of nanoseconds surely holds
+
 // What was given, but cannot change this fit.
 void warn_of_idle(const Settings& settings, const Definition& definition, const Data& data,
                   const Control& control) {
@@ -61,7 +63,11 @@ void warn_of_new_codes(const Model& model, const Data& data, const Control& cont
 
 Result fit_share(const Settings& settings, const Data& data, const Control& control,
                  const Reducer& reducer) {
-  const auto start = std::chrono::steady_clock::now();
+  require(control.seconds_spent >= 0 && control.seconds_spent < kLongestSeconds,
+          "seconds_spent must be a time, got ", control.seconds_spent);
+  using Clock = std::chrono::steady_clock;
+  const std::chrono::duration<double> spent(control.seconds_spent);
+  const auto start = Clock::now() - std::chrono::duration_cast<Clock::duration>(spent);
   const Definition definition = define_method(settings, data, control);
   require(!control.init_model || method_of(settings).goes_on,
           "only boosted GSGP and SLIM can go on from a model");

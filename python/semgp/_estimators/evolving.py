@@ -1,6 +1,7 @@
 """The fit that all evolving estimators share."""
 
 import os
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -168,7 +169,9 @@ class EvolvingEstimator(Estimator):
             data |= reading_for_fit(matrix.styles, matrix.values.shape[1], matrix.na)
             with ranks.together():
                 data |= self._eval_data(asked.eval_set, matrix, by_class)
+            began = time.perf_counter()
             hooks = with_started_hooks(settings, asked.callback, asked.X, asked.y)
+            control["seconds_spent"] = time.perf_counter() - began
             control.update(seed=seed, callback=watcher, resume=state, mpi=ranks.for_engine())
             result = _core.fit(
                 self._method, with_adapted_hooks(self._method, hooks, raised), data, control

@@ -34,6 +34,7 @@ _GREEK = "[\u0391-\u03a9\u03b1-\u03c9]"
 # Within \text, MathJax would show the backslash that LaTeX needs, so these stand outside it.
 _SIGNS = {sign: "\\" + sign for sign in "&%$#_{}"} | {sign: f"{{{sign}}}" for sign in "<>|"}
 _SIGNS |= {"\\": r"\backslash", "~": r"{\sim}", "^": r"\hat{}", "°": r"{}^\circ"}
+_SIGNS |= {"²": "{}^2", "³": "{}^3"}
 
 
 def _too_large(model: _core.Model, why: str) -> ValueError:
@@ -170,7 +171,8 @@ def _latex_name(name: str, latex: Any) -> str:
     """For pdflatex, which takes Greek letters only as commands, and for MathJax."""
     parts = []
     special = "|".join([_GREEK, *map(re.escape, _SIGNS)])
-    for part in re.split(f"({special})", unicodedata.normalize("NFKC", name)):
+    plain = re.sub("[^²³]+", lambda run: unicodedata.normalize("NFKC", run[0]), name)  # µ to μ
+    for part in re.split(f"({special})", plain):
         if re.fullmatch(_GREEK, part):
             letter = unicodedata.name(part).split()[-1]
             parts.append(latex.translate(letter.title() if part.isupper() else letter.lower()))

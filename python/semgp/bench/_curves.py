@@ -26,6 +26,7 @@ SERIES = [
 
 
 _MARKERS = "osvDP*X<>ph"  # one more than the colours, so that the pairs differ too
+_STRAGGLER = 2  # times the median run's length. One run beyond that would squeeze every curve.
 
 
 def style_of(index: int) -> dict[str, Any]:
@@ -50,7 +51,10 @@ def _quartiles(curves: list[tuple[Any, Any]], lasts: bool) -> tuple[Any, Any]:
     that value `lasts` as its model does, the curve ends when half of the runs have.
     """
     by_end = sorted((steps for steps, _ in curves), key=lambda each: each[-1])
-    steps = by_end[-1 if lasts else len(curves) // 2]
+    steps = by_end[len(curves) // 2]
+    if lasts:
+        longest = [each for each in by_end if each[-1] <= _STRAGGLER * steps[-1]][-1]
+        steps = np.r_[steps, longest[longest > steps[-1]]]
     with np.errstate(all="ignore"):
         values = np.nan_to_num([np.interp(steps, *curve) for curve in curves], nan=np.inf)
         return steps, np.quantile(values, [0.25, 0.5, 0.75], axis=0)

@@ -11,6 +11,7 @@ import pandas as pd
 from .._support import inert, latex_text
 
 _WRAPPING_COLUMN = r"p{0.5\linewidth}"
+_SHRUNK_TO_THE_LINE = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 
 class Bold(str):
@@ -68,13 +69,14 @@ def to_latex(frame: pd.DataFrame, caption: str) -> str:
         [
             r"\begin{table}",
             rf"\caption{{{latex_text(caption)}}}",
+            _SHRUNK_TO_THE_LINE + "{%",
             rf"\begin{{tabular}}{{{''.join(kinds)}}}",
             r"\hline",
             head,
             r"\hline",
             *body,
             r"\hline",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             r"\end{table}",
             "",
         ]

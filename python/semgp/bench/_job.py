@@ -44,8 +44,14 @@ def _versions(model: Any) -> dict[str, str]:
         "python": platform.python_version(),
     }
     for package in ("numpy", "sklearn", type(model).__module__.partition(".")[0]):
-        found[package] = str(getattr(sys.modules.get(package), "__version__", "unknown"))
+        if version := getattr(sys.modules.get(package), "__version__", None):
+            found[package] = str(version)
     return found
+
+
+def _predicts_as_its_model(model: Any) -> bool:
+    """A subclass may change the predictions, unknown to the engine's model and curves."""
+    return isinstance(model, Estimator) and type(model).predict.__module__.startswith("semgp.")
 
 
 def weights_by_class(params: dict[str, Any], labels: Any, taught: Any) -> dict[str, Any]:
@@ -125,7 +131,7 @@ class Job:
         """Only semgp's own files load without running code, and they hold no outer scaling."""
         path = self.id.model_path(self.directory)
         path.unlink(missing_ok=True)
-        if self.max_model_bytes and isinstance(model, Estimator) and not self.method.standardise:
+        if self.max_model_bytes and _predicts_as_its_model(model) and not self.method.standardise:
             kept = model._fitted_model()
             if data.target_name:  # a file's rows may have come to the fit as a plain array
                 kept = kept.with_names(data.feature_names, data.target_name)
@@ -158,9 +164,8 @@ class Job:
         if evolves:
             model._in_study = True
             given["callback"] = trace if self.with_curves or callback else None
-            given["eval_set"] = (
-                (X_test, y[test]) if self.with_curves and knows_the_classes else None
-            )
+            if self.with_curves and knows_the_classes and _predicts_as_its_model(model):
+                given["eval_set"] = X_test, y[test]
         if weights := weights_by_class(params, data.labels, taught):
             model.set_params(**weights)
 
@@ -173,7 +178,7 @@ class Job:
             _refuse_gaps(model, X, X_test)
         self._keep(model, data)
         on_test = outputs_of(model, X_test, taught, predicted) | {"target": data.y[test]}
-        has_semantics = evolves and not classifies
+        has_semantics = evolves and not classifies and _predicts_as_its_model(model)
         on_train = outputs_of(model, X, taught, model.semantics_ if has_semantics else None)
         on_train["target"] = data.y[train]
 

@@ -1,6 +1,7 @@
 """The measure by which a study compares its methods."""
 
 import contextlib
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,13 +9,15 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.metrics import get_scorer, get_scorer_names
 
 from .._support import rmse
 
 Outputs = Mapping[str, Any]  # a model's on some rows, beside their "target"
 _CLASSIFIER_METHODS = {"probabilities": "predict_proba", "decisions": "decision_function"}
+_OF_NUMBERS = re.compile("rmse|r2|explained_variance|.*_(error|deviance)(_score)?")
+# The other metrics of classes set one class against another.
+_MEANS_OVER_ROWS = re.compile("(top_k_)?accuracy|neg_log_loss|neg_brier_score|.*_micro")
 
 
 def outputs_of(model: Any, X: Any, labels: Any, predicted: Any = None) -> dict[str, Any]:
@@ -75,6 +78,10 @@ class Metric:
         return self.name.startswith("neg_") or self.name in ("rmse", "max_error")
 
     @property
+    def takes_numbers(self) -> bool:
+        return bool(_OF_NUMBERS.fullmatch(self.name))
+
+    @property
     def label(self) -> str:
         return "RMSE" if self.name == "rmse" else self.name.removeprefix("neg_").replace("_", " ")
 
@@ -86,8 +93,8 @@ class Metric:
         """Outputs that it cannot score come last. On rows that lack a class it may be NaN."""
         target = outputs["target"]
         absent = np.setdiff1d(outputs.get("classes", []), target)
-        if absent.size and self._is_undefined(outputs):
-            return np.nan
+        if absent.size and np.ptp(target) == 0 and not _MEANS_OVER_ROWS.fullmatch(self.name):
+            return np.nan  # or a constant would score perfectly
         try:
             return self._score(outputs)
         except (ValueError, AttributeError) as error:  # the second: it gave no probabilities
@@ -101,18 +108,9 @@ class Metric:
             return self._score(padded, sample_weight=1.0 * (np.arange(len(rows)) < len(target)))
         return np.nan
 
-    def _is_undefined(self, outputs: Outputs) -> bool:
-        """Even for right answers, as f1 is without a positive row. A scorer would then give 0."""
-        with (
-            warnings.catch_warnings(record=True, action="always") as seen,
-            contextlib.suppress(ValueError, AttributeError),
-        ):
-            self._score({**outputs, "predictions": outputs["target"]})
-        return any(each.category is UndefinedMetricWarning for each in seen)
-
     def _score(self, outputs: Outputs, **weights: Any) -> float:
-        if self.name == "rmse" and "classes" in outputs:
-            raise ValueError("classes have no RMSE")
+        if self.takes_numbers and "classes" in outputs:
+            raise ValueError(f"classes have no {self.label}")
         if self.name == "rmse":
             return rmse(outputs["target"], outputs["predictions"])
         stored = (_StoredClassifier if "classes" in outputs else _StoredRegressor)(outputs)

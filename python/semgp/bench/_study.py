@@ -91,16 +91,18 @@ def _parse(values: dict[str, Any], path: Path) -> Study:
         for method in parse_methods(entry, f"methods[{i}]", path.parent, names)
     ]
     _require_distinct(top, "methods", [method.label for method in methods])
-    as_numbers = values.get("metric") == "rmse"  # as with grades, which a classifier may predict
+    metric_name = top.get("metric", str, "accuracy")
+    with top.blaming("metric"):
+        metric = Metric(metric_name)
+    as_numbers = metric.takes_numbers  # as with grades, which a classifier may predict
     classifiers = [method.label for method in methods if not as_numbers and method.classifies()]
     if others := [
         method.label for method in methods if classifiers and method.label not in classifiers
     ]:
         raise top.error("methods", f"{classifiers[0]} is a classifier and {others[0]} is not")
     sources = [replace(source, classes=bool(classifiers)) for source in sources]
-    metric_name = top.get("metric", str, "accuracy" if classifiers else "rmse")
-    with top.blaming("metric"):
-        metric = Metric(metric_name)
+    if not classifiers and "metric" not in values:
+        metric = Metric("rmse")
     curves = values.get("curves", True)
     curves = (names if curves else []) if isinstance(curves, bool) else top.get("curves", list)
     if unknown := [name for name in curves if name not in names]:

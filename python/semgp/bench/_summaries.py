@@ -35,7 +35,8 @@ class Summary(NamedTuple):
 
 def _iqr(values: pd.Series) -> float:
     with np.errstate(invalid="ignore"):
-        return float(values.quantile(0.75) - values.quantile(0.25))
+        spread = float(values.quantile(0.75) - values.quantile(0.25))
+    return np.nan if values.hasnans else spread
 
 
 def _medians(
@@ -135,8 +136,25 @@ def _on_each_dataset(runs: pd.DataFrame, test: Callable[[Any, Any], pd.DataFrame
     return pd.concat(list(filter(len, tables)) or tables, ignore_index=True)
 
 
+def _is_shared(runs: pd.DataFrame) -> pd.Series:
+    """Whether every method with runs on the data set has that one."""
+    methods = runs.groupby("dataset")["method"].transform("nunique")
+    return runs.groupby(["dataset", "repeat", "fold"])["method"].transform("size") == methods
+
+
 def median_losses(runs: pd.DataFrame) -> pd.DataFrame:
-    return runs.pivot_table("loss", "dataset", "method", aggfunc="median", sort=False)
+    """Of the shared runs, or a method would gain by failing on the hard splits."""
+    shared = runs[_is_shared(runs)]
+    return shared.pivot_table("loss", "dataset", "method", aggfunc="median", sort=False)
+
+
+def _note_on_unshared(runs: pd.DataFrame) -> str:
+    shared = runs.assign(shared=_is_shared(runs)).drop_duplicates(["dataset", "repeat", "fold"])
+    counts = shared.groupby("dataset", sort=False)["shared"].agg(["sum", "size"])
+    short = [
+        f"{kept} of {made} on {name}" for name, kept, made in counts.itertuples() if kept < made
+    ]
+    return f" Only the runs that all methods have count: {', '.join(short)}." * bool(short)
 
 
 def _comparison(
@@ -160,7 +178,7 @@ def _comparison(
         f"(+) is better and (-) worse than {reference or 'the best'}. (?) has too few splits, "
         "or too few that the metric could score."
     )
-    note += _OPTIMISTIC * ("variant" in runs)
+    note += _note_on_unshared(runs) + _OPTIMISTIC * ("variant" in runs)
     table = pd.DataFrame(rows, columns=["dataset", *losses], dtype=object)
     return Summary("comparison", "Comparison", note, table)
 
@@ -197,6 +215,7 @@ def _ranks(runs: pd.DataFrame, metric: Metric) -> list[Summary]:
         "data sets: the Iman-Davenport test asks whether the methods differ at all; "
         f"Finner's compares each with the best rank. finner_can_reject {_CAN_REJECT}"
     )
+    note += _note_on_unshared(runs)
     table = table.sort_values("mean_rank").rename_axis("method").reset_index()
     return [Summary("ranks", "Ranks", note, table)]
 

@@ -36,6 +36,9 @@ class Echo:
     def __call__(self, progress):
         progress.record("seen", progress.train_error)
         progress.record("rows", self.rows)
+class Prepared(Counter):
+    def on_fit_start(self, X, y):
+        time.sleep(0.4)
 def nap(progress):
     time.sleep(0.4)
 """
@@ -64,6 +67,15 @@ def test_tracing_counts_neither_in_the_time_nor_against_its_limit():
     params = "params = { population_size = 4, generations = 2, max_time = 0.39 }"
     run = studied(RANDOM + method("GPRegressor", params, 'callback = "own.py:nap"')).iloc[0]
     assert run["arrays"]["generation"].tolist() == [0, 1, 2] and run["fit_seconds"] < 0.39
+
+
+def test_what_a_hook_prepares_counts_in_the_time_and_against_its_limit():
+    Path("own.py").write_text(OWN)
+    params = "params = { population_size = 4, generations = 2, max_time = 0.39 }"
+    with pytest.warns(UserWarning, match="max_time ran out"):
+        runs = studied(RANDOM + method("GPRegressor", params, 'selection = "own.py:Prepared"'))
+    assert runs["arrays"][0]["generation"].tolist() == [0]
+    assert runs["arrays"][0]["seconds"][0] >= 0.4
 
 
 def test_what_a_hook_or_a_callback_records_reaches_the_results_and_a_figure():
@@ -106,6 +118,22 @@ def test_each_point_of_a_curve_is_of_the_same_runs():
     for series, medians in ((_curves.SERIES[0], [3, 3, 3, 3]), (own, [3, 3, 3])):
         _curves.curves(ax := Figure().subplots(), methods, series, "RMSE", "generation")
         assert ax.lines[0].get_ydata().tolist() == medians
+
+
+@pytest.mark.parametrize(("delay", "steps"), [(1.5, [1, 2, 3, 3.5, 4.5]), (50, [1, 2, 3])])
+def test_one_late_run_neither_moves_a_curve_nor_stretches_it_far(delay, steps):
+    def run(late):
+        seconds = np.arange(1.0, 4) + late
+        return {
+            "generation": np.arange(3),
+            "seconds": seconds,
+            "train_error": np.array([9.0, 5, 4]),
+        }
+
+    methods = {"a": pd.DataFrame({"arrays": [run(0), run(delay), run(0)]})}
+    _curves.curves(ax := Figure().subplots(), methods, _curves.SERIES[0], "RMSE", "seconds")
+    assert ax.lines[0].get_xdata().tolist() == steps
+    assert ax.lines[0].get_ydata().tolist() == [9, 5, 4, 4, 4][: len(steps)]
 
 
 def test_an_infinite_record_leaves_the_others_their_axis():

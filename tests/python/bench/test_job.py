@@ -135,12 +135,45 @@ def test_the_steps_of_a_pipeline_get_their_parameters_and_the_runs_seed():
     assert first["params"][0]["trees__n_estimators"] == 2 and not bench.status("a").differences
 
 
-@pytest.mark.parametrize(("metric", "counted"), [("f1", 3), ("f1_macro", 5), ("accuracy", 5)])
-def test_a_split_is_left_out_only_if_its_metric_needs_the_class_that_it_lacks(metric, counted):
+@pytest.mark.parametrize(
+    ("metric", "counted"),
+    [(name, 3) for name in ("f1", "f1_macro", "balanced_accuracy", "average_precision")]
+    + [(name, 5) for name in ("accuracy", "neg_log_loss", "f1_micro")],
+)
+def test_a_split_of_one_class_counts_only_under_a_mean_over_rows(metric, counted):
     table = noise().assign(y=["yes"] * 3 + ["no"] * 57)
     guess = method("sklearn.dummy.DummyClassifier", 'params.strategy = "uniform"')
     studied(f'metric = "{metric}"\n' + TABLE + guess, table)
     assert reported("errors")["runs"].tolist() == [counted]
+
+
+def test_a_split_that_lacks_one_class_of_three_counts():
+    table = noise().assign(y=["rare"] * 3 + ["yes", "no", "no"] * 19)
+    studied('metric = "f1_macro"\n' + TABLE + method("sklearn.dummy.DummyClassifier"), table)
+    assert reported("errors")["runs"].tolist() == [5]
+
+
+def test_an_error_in_numbers_is_of_the_tables_own_values_and_not_of_the_classes_places():
+    table, guess = noise().assign(y=[1, 1, 1, 1, 2, 10] * 10), "sklearn.dummy.DummyClassifier"
+    runs = studied('metric = "neg_mean_absolute_error"\n' + TABLE + method(guess), table)
+    assert runs["test_score"].mean() == pytest.approx(10 / 6)
+    studied(TABLE + method(guess), table, out="classes")
+    with pytest.raises(ValueError, match="classes have no mean absolute error"):
+        bench.report("classes", "neg_mean_absolute_error")
+
+
+@pytest.mark.parametrize("lost", [0, 2, 5])
+def test_a_method_gains_nothing_by_lacking_the_hard_splits(lost):
+    twins = "".join(method("sklearn.linear_model.Ridge", f'name = "{name}"') for name in "AB")
+    errors = studied(TABLE + twins)["test_rmse"][:5]
+    # If 5 are lost, each method lacks those that the other has.
+    for rank, fold in enumerate(np.argsort(-errors)[:lost]):
+        next(Path("out/runs").glob(f"t-{'AB'[rank < 2]}_0_{fold}_*.npz")).unlink()
+    found = reported("comparison").iloc[:, 1:].replace(r" \(.\)", "", regex=True).astype(float)
+    expected = [np.median(np.sort(errors)[: 5 - lost])] * 2 if lost < 5 else []
+    assert found.to_numpy().ravel() == pytest.approx(expected, rel=1e-3)
+    caption = Path("out/report/comparison.md").read_text()
+    assert (f"count: {5 - lost} of 5 on t." in caption) == (lost > 0)
 
 
 def test_a_kept_model_knows_the_names_in_a_table_of_numbers():

@@ -31,13 +31,35 @@ def test_a_kept_model_predicts_as_its_run_did_and_the_median_one_is_printed():
 
 def test_latex_sets_a_formula_as_mathematics_and_its_names_as_text():
     table = noise().eval("y = 3 * a / (1 + b)").rename(columns={"a": "cost_$", "b": "θ"})
-    studied(HEAD + method("LawRegressor", 'name = "law_1"'), table)
+    studied(HEAD + method("LawRegressor", 'name = "λ_1"'), table)
     reported("formulas")
-    row = Path("out/report/formulas.tex").read_text().splitlines()[6]
+    row = Path("out/report/formulas.tex").read_text().splitlines()[7]
     _, name, _, _, formula = row.removesuffix(r" \\").split(" & ")
-    assert name == r"law\_1" and formula[0] == formula[-1] == "$"
+    assert name == r"\ensuremath{\lambda}\_1" and formula[0] == formula[-1] == "$"
     assert all(part in formula for part in (r"\frac", r"\theta", r"{\text{cost} \_ \$}"))
     assert "[" not in formula  # which is for indicators
+
+
+SUBCLASSES = """
+import semgp
+
+class Renamed(semgp.GPRegressor):
+    pass
+
+class Shifted(semgp.GPRegressor):
+    def predict(self, X):
+        return super().predict(X) + 9
+"""
+
+
+def test_a_subclass_that_predicts_otherwise_is_scored_so_and_keeps_no_model_or_test_curve():
+    Path("own.py").write_text(SUBCLASSES)
+    methods = (GP.replace("GPRegressor", f"own.py:{name}") for name in ("Renamed", "Shifted"))
+    runs = studied(HEAD + "".join(methods))
+    assert runs["model"].notna().tolist() == [True] * 3 + [False] * 3
+    assert ["eval_error" in arrays for arrays in runs["arrays"]] == [True] * 3 + [False] * 3
+    assert (runs[["train_rmse", "test_rmse"]][3:] > 8).all(axis=None)
+    assert set(runs["versions"][0]) == {"semgp", "kernels", "python", "numpy", "sklearn"}
 
 
 def test_a_kept_classifier_predicts_the_tables_labels():

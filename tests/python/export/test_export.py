@@ -88,6 +88,7 @@ def test_c(case, tmp_path):
     [
         ("mass of fuel", r"\text{mass of fuel}"),
         ("θ", r"\theta"),
+        ("m²", r"{\text{m} {}^2}"),
         ("Δt (µs)", r"{\Delta \text{t (} \mu \text{s)}}"),
         ("m_1%", r"{\text{m} \_ \text{1} \%}"),
         (r"\input{x}", r"{\backslash \text{input} \{ \text{x} \}}"),
