@@ -125,3 +125,18 @@ TEST(dead_branches_are_reused) {
   CHECK(nodes.size() == made);
   CHECK(root.use_count() == holders);
 }
+
+TEST(seconds_spent_before_a_fit_count_in_its_time) {
+  const Sample sample(21, 2);
+  Control control = seeded();
+  control.seconds_spent = 1000;
+  control.max_time = 999;
+  double seconds = 0;
+  control.callback = [&](const Progress& now) { return seconds = now.seconds, false; };
+  const auto run = [&] { return fit(sized<GsgpSettings>(15, 6), sample.data(), control); };
+  CHECK(run().history.at("train_error").size() == 1 && seconds >= 1000);
+  control.max_time = 2000;
+  CHECK(run().history.at("train_error").size() == 7);
+  control.seconds_spent = std::nan("");
+  CHECK(refuses("seconds_spent", run));
+}
