@@ -39,6 +39,7 @@ def compare(options):
         found = sorted((result[name] for result in results if name in result), reverse=True)
         ratios = np.array([ratio for ratio, _, _ in found])
         print(f"{name}: of {len(ratios)}, {sum(ratios > 1.25)} over 1.25, {sum(ratios > 2)} over 2")
+        print(f"  geometric mean {np.exp(np.log(ratios).mean()):.3f}")
         for ratio, seed, kind in found[:5]:
             print(f"  {ratio:.2f} seed {seed}: {kind}")
 
