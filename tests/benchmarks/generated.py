@@ -5,6 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from timing import geometric_mean
 
 import semgp
 
@@ -39,7 +40,7 @@ def compare(options):
         found = sorted((result[name] for result in results if name in result), reverse=True)
         ratios = np.array([ratio for ratio, _, _ in found])
         print(f"{name}: of {len(ratios)}, {sum(ratios > 1.25)} over 1.25, {sum(ratios > 2)} over 2")
-        print(f"  geometric mean {np.exp(np.log(ratios).mean()):.3f}")
+        print(f"  geometric mean {geometric_mean(ratios):.3f}")
         for ratio, seed, kind in found[:5]:
             print(f"  {ratio:.2f} seed {seed}: {kind}")
 

@@ -17,7 +17,7 @@ from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
-from timing import seconds
+from timing import geometric_mean, seconds
 
 import semgp
 
@@ -92,10 +92,6 @@ def measure(package, table, target, dropped):
         for name, model in methods(texts, fold):
             error, time = error_and_seconds(model, X, y, *split)
             yield {"table": table, "fold": fold, "method": name, "error": error, "seconds": time}
-
-
-def geometric_mean(ratios):
-    return np.exp(np.log(ratios).mean())
 
 
 def draw(ratios, path):

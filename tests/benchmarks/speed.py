@@ -6,7 +6,17 @@ from functools import partial
 
 import numpy as np
 from scale import fit_job, measured
-from timing import first_fold, fit_timer, friedman, model_timer, race, real_folds, rmse_of, seconds
+from timing import (
+    first_fold,
+    fit_timer,
+    friedman,
+    geometric_mean,
+    model_timer,
+    race,
+    real_folds,
+    rmse_of,
+    seconds,
+)
 
 import semgp
 
@@ -32,7 +42,7 @@ def single_precision(options):
         models = (semgp.GSGPRegressor(precision=p, random_state=seed) for p in PRECISIONS)
         errors[name].append([rmse_of(model.fit(*train), *test) for model in models])
     double, single = np.median(list(errors.values()), axis=1).T
-    ratio = np.exp(np.log(single / double).mean())
+    ratio = geometric_mean(single / double)
     print(f"median test error on 11 sets, single over double: {ratio:.3f}")
 
 

@@ -29,6 +29,10 @@ def rmse_of(model, X, y):
     return np.sqrt(np.mean((model.predict(X) - y) ** 2))
 
 
+def geometric_mean(ratios):
+    return np.exp(np.log(ratios).mean())
+
+
 def real_folds():
     """Each fold of the 2016 paper's real sets: its set's name, and its training and test rows."""
     for name in REAL_SETS:
