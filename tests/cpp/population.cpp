@@ -137,6 +137,10 @@ TEST(seconds_spent_before_a_fit_count_in_its_time) {
   CHECK(run().history.at("train_error").size() == 1 && seconds >= 1000);
   control.max_time = 2000;
   CHECK(run().history.at("train_error").size() == 7);
-  control.seconds_spent = std::nan("");
-  CHECK(refuses("seconds_spent", run));
+  for (const double spent : {std::nan(""), -1e-9, 1e9}) {
+    control.seconds_spent = spent;
+    CHECK(refuses("seconds_spent", run));
+  }
+  control.seconds_spent = 1e9 - 1;
+  CHECK(run().history.at("train_error").size() == 1 && seconds >= 1e9 - 1);
 }
